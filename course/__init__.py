@@ -1,0 +1,1 @@
+"""A regression course: its data sets, its checks and, in `course.instructor`, its grader."""

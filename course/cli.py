@@ -1,0 +1,5 @@
+"""The commands that students have."""
+
+import typer
+
+commands = typer.Typer()

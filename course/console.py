@@ -1,0 +1,25 @@
+"""What every command line of the course shares: printing, and errors without a traceback."""
+
+import sys
+
+import typer
+from rich.console import Console
+
+from course.errors import CourseError
+
+# Markup is off so that a student's name or a file's name is printed as it is.
+console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def new_app(summary: str) -> typer.Typer:
+    return typer.Typer(
+        help=summary, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+    )
+
+
+def run(app: typer.Typer) -> None:
+    try:
+        app(prog_name="course")
+    except (CourseError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(1)

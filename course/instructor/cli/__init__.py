@@ -1,0 +1,16 @@
+"""The `course` command. Each module here parses and prints, and imports its step only when run."""
+
+from course import cli as student
+from course.console import new_app, run
+from course.instructor.cli import collect, demo, export, grade, publish, release, report
+
+app = new_app(
+    "Release, collect and grade Jupyter homework. Run it from a course folder.\n\n"
+    "Example: course demo"
+)
+for step in (demo, release, publish, collect, grade, report, export, student):
+    app.add_typer(step.commands)
+
+
+def main() -> None:
+    run(app)

@@ -1,0 +1,5 @@
+"""The collect commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The grade commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The publish commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""The release commands."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,1 @@
+"""Everything stored about a class, in nbgrader's `gradebook.db`."""

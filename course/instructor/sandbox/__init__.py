@@ -1,0 +1,1 @@
+"""Runs notebooks, each in a fresh, confined process forked from one that has done the imports."""

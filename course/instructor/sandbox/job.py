@@ -1,0 +1,67 @@
+"""What goes into the sandbox, and what comes out."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Limits:
+    cell_seconds: float = 30
+    notebook_seconds: float = 120
+    memory_mb: int = 2048
+    output_mb: float = 1
+    notebook_mb: float = 50
+    files: int = 1000
+    disk_mb: int = 500
+    processes: int = 64
+
+
+@dataclass(frozen=True)
+class Cell:
+    source: str
+    # A test is compiled and run beyond the reach of what earlier cells did to the shell.
+    is_test: bool = False
+
+
+@dataclass(frozen=True)
+class Job:
+    """One notebook's code cells, and the files to copy beside it, by relative name."""
+
+    name: str
+    cells: list[Cell]
+    files: dict[str, Path] = field(default_factory=dict)
+
+
+class Ending(StrEnum):
+    FINISHED = "finished"  # with proof that the cell ran to its end
+    RAISED = "raised"
+    STOPPED = "stopped"  # it hung, passed a limit, or ended its process
+    NOT_RUN = "not run"  # the notebook's time was used up
+
+
+@dataclass
+class CellRun:
+    ending: Ending
+    # Valid nbformat outputs, as plain dicts.
+    outputs: list[dict[str, Any]] = field(default_factory=list)
+    # The exception's class name when the cell raised.
+    error: str = ""
+    # Why it did not finish, in a sentence for the student.
+    reason: str = ""
+    # A test's last expression, when that is a boolean or a number (nan and infinities included).
+    value: bool | float | None = None
+    # What the test's `checks.grade` call observed. JSON from the student's process: untrusted.
+    observed: Any = None
+
+
+@dataclass
+class Run:
+    name: str
+    cells: list[CellRun]
+    # Harmless events worth a line, such as an ignored `%pip install`.
+    notes: list[str] = field(default_factory=list)
+    # Set when the sandbox itself failed, which is never the student's fault.
+    fault: str = ""
+    cpu_seconds: float = 0

@@ -1,0 +1,38 @@
+"""The look of the course's figures."""
+
+import plotly.graph_objects as go
+import plotly.io as pio
+
+# Okabe and Ito's palette, whose colours stay apart under the common kinds of colour blindness.
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+RED = "#D55E00"
+PURPLE = "#CC79A7"
+SKY = "#56B4E9"
+GREY = "#666666"
+COLOURS = [BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY]
+
+_AXIS = {"gridcolor": "#e8e8e8", "zerolinecolor": "#c8c8c8", "automargin": True}
+
+pio.templates["course"] = go.layout.Template(
+    layout={
+        "colorway": COLOURS,
+        "colorscale": {"sequential": "Viridis"},
+        "font": {"size": 13, "color": "#222222"},
+        "title": {"x": 0.02},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "height": 420,
+        "margin": {"t": 60, "r": 20, "b": 60, "l": 60},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+)
+
+
+def use() -> None:
+    """Draw later figures in the course's theme, without copying plotly's script into the file."""
+    pio.templates.default = "course"
+    if pio.renderers.default == "plotly_mimetype+notebook":
+        pio.renderers.default = "plotly_mimetype"

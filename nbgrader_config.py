@@ -1,0 +1,10 @@
+"""Makes nbgrader's own commands and formgrader's buttons agree with `course`.
+
+Preprocessors are named as strings: nbgrader only logs a failed import in this file, and would
+then run students' code unconfined.
+"""
+
+c = get_config()  # noqa: F821
+
+c.ClearSolutions.code_stub = {"python": "# YOUR CODE HERE"}
+c.ClearSolutions.text_stub = "*Write your answer here.*"
