@@ -1,0 +1,85 @@
+"""Run a lecture once in a real kernel, and read what it showed."""
+
+import json
+import os
+import tempfile
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import nbformat
+import pytest
+from course.instructor.sandbox.course import data_used
+from nbclient import NotebookClient
+from support import REPO
+
+from course import datasets
+
+FOLDER = REPO / "source" / "lectures"
+STEMS = sorted(path.stem for path in FOLDER.glob("*.ipynb"))
+PLOTLY = "application/vnd.plotly.v1+json"
+PRINT_FLAT = """
+import json as _json, numpy as _numpy
+print(_json.dumps(_numpy.asarray(({}), dtype=float).ravel().tolist()))
+"""
+
+
+def case(stem, *values, id=None):
+    """A test's parameters, kept on the worker that runs this lecture."""
+    return pytest.param(stem, *values, id=id or stem, marks=pytest.mark.xdist_group(stem))
+
+
+every_lecture = pytest.mark.parametrize("stem", [case(stem) for stem in STEMS])
+
+
+def read(stem):
+    return nbformat.read(FOLDER / f"{stem}.ipynb", as_version=4)
+
+
+def data_of(stem):
+    return data_used([FOLDER / f"{stem}.ipynb"])
+
+
+def pins(stem):
+    path = Path(__file__).parent / "figures" / f"{stem}.toml"
+    return tomllib.loads(path.read_text(encoding="utf-8"))["figure"] if path.exists() else []
+
+
+@dataclass
+class Run:
+    cells: list
+    pinned: dict
+
+    def value_of(self, expression):
+        """The numbers that a pinned expression gave after the lecture's last cell."""
+        output = self.pinned[expression].outputs[-1]
+        assert output.output_type != "error", f"{expression}: {output.ename}: {output.evalue}"
+        return json.loads(output.text)
+
+
+@cache
+def run(stem):
+    """The executed lecture: on the real data if it is on this machine, or else simulated."""
+    notebook = read(stem)
+    length = len(notebook.cells)
+    expressions = [pin["expression"] for pin in pins(stem)]
+    notebook.cells += [nbformat.v4.new_code_cell(PRINT_FLAT.format(each)) for each in expressions]
+    as_a_student = {name: value for name, value in os.environ.items() if name != "PYTHONWARNINGS"}
+    with tempfile.TemporaryDirectory() as folder:
+        if not all(map(datasets.is_present, data_of(stem))):
+            datasets.simulate(Path(folder))
+        client = NotebookClient(notebook, allow_errors=True, timeout=300)
+        client.execute(cwd=folder, env=as_a_student)
+    pinned = dict(zip(expressions, notebook.cells[length:], strict=True))
+    return Run(notebook.cells[:length], pinned)
+
+
+def shown(cell, mimetype):
+    return [
+        each.data[mimetype] for each in cell.get("outputs", []) if mimetype in each.get("data", {})
+    ]
+
+
+def figure_count(cell):
+    return len(shown(cell, PLOTLY) + shown(cell, "image/png"))
