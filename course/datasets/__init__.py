@@ -1,1 +1,21 @@
-"""Data sets."""
+"""The course's six data sets, by name and from any folder: `datasets.load("tips")`."""
+
+from course.datasets.catalogue import CATALOGUE, NAMES, DataSet
+from course.datasets.loading import load, path, pin, used
+from course.datasets.lookup import digest, is_present, is_simulated, locate
+from course.datasets.simulated import simulate
+
+__all__ = [
+    "CATALOGUE",
+    "NAMES",
+    "DataSet",
+    "digest",
+    "is_present",
+    "is_simulated",
+    "load",
+    "locate",
+    "path",
+    "pin",
+    "simulate",
+    "used",
+]

@@ -1,0 +1,85 @@
+"""What each data set is, who made it, and how its file is read."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from course.errors import CourseError
+
+_GITHUB = "https://raw.githubusercontent.com"
+
+
+@dataclass(frozen=True)
+class DataSet:
+    name: str
+    title: str
+    file: str
+    credit: str
+    licence: str = "No licence is stated."
+    # Both are empty for a set that is installed with the course.
+    url: str = ""
+    sha256: str = ""
+    csv_options: dict[str, Any] = field(default_factory=dict)
+
+
+_DATA_SETS = [
+    DataSet(
+        "cars",
+        "Used cars",
+        "cars.csv",
+        "Kelley Blue Book values of 2005 GM cars, gathered by Shonda Kuiper (2008), "
+        "as coded in the R package modeldata.",
+    ),
+    DataSet(
+        "paintings",
+        "Paris paintings",
+        "paris-paintings.csv",
+        "Coded from Paris auction catalogues of 1764 to 1780 by Sandra van Ginhoven and Hilary Coe "
+        "Cronheim (Duke Art, Law and Markets Initiative). Published in Data Science in a Box.",
+        licence="CC BY-SA 4.0 (https://creativecommons.org/licenses/by-sa/4.0/).",
+        url=f"{_GITHUB}/tidyverse/datascience-box/cffeeb26b918c8eec5ec4e757b46a1e1935084bd"
+        "/course-materials/_slides/u4-d01-language-of-models/data/paris-paintings.csv",
+        sha256="45329759a40e1c1b6320a403113b265295149264f20b3e1d69f5eb4b27577e74",
+        csv_options={"encoding": "mac_roman", "thousands": ","},
+    ),
+    DataSet(
+        "boston",
+        "Boston housing",
+        "boston.csv",
+        "Census tracts studied by Harrison and Rubinfeld (1978). Nine of the columns are kept.",
+    ),
+    DataSet(
+        "avocado",
+        "Avocado sales",
+        "avocado.csv",
+        "Weekly sales reported by the Hass Avocado Board, compiled by Justin Kiggins (2018).",
+        licence="ODbL according to a mirror; not confirmed at the source.",
+        url=f"{_GITHUB}/realpython/materials/591d6afa72c63f747f49038ceb38934aedae4657"
+        "/python-dash/avocado_analytics_1/avocado.csv",
+        sha256="a608b8513343e063a3d7440d863f94a73f99084b3c24205cafb8d02792653cc9",
+        # The first column is a row number without a header.
+        csv_options={"usecols": range(1, 14)},
+    ),
+    DataSet(
+        "tips",
+        "Restaurant tips",
+        "tips.csv.gz",
+        "One waiter's records, from Bryant and Smith (1995), as installed with plotly.",
+    ),
+    DataSet(
+        "wine",
+        "Bordeaux wine",
+        "bordeaux.csv",
+        "Vintages studied by Ashenfelter, Ashmore and Lalonde (1995), in a file by Dennis Sun.",
+        url=f"{_GITHUB}/dlsun/pods/d5750c1738727eb23c5e5bf83cd298f3e185846b/data/bordeaux.csv",
+        sha256="42e7c2ee05561d94e314eb19044881faa7051363870c9c5c585e79da2fcf0f3e",
+    ),
+]
+
+CATALOGUE = {data_set.name: data_set for data_set in _DATA_SETS}
+NAMES = tuple(CATALOGUE)
+
+
+def describe(name: str) -> DataSet:
+    if name not in CATALOGUE:
+        raise CourseError(f"There is no data set {name!r}. Choose from: {', '.join(NAMES)}.")
+    return CATALOGUE[name]
