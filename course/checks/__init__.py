@@ -1,1 +1,45 @@
-"""Checks."""
+"""Checks for homework: a test cell says what to look at, and holds no expected value.
+
+Observing (`values`, `tables`, `models`, `figures`) turns a student's variables into plain data.
+Judging (`judge`) compares that with a key, which is recorded by running the solution.
+"""
+
+from course.checks.figures import bars, boxes, curves, histogram, lines, log_axes, points, titled
+from course.checks.models import coefficients, fitted, predictions, score
+from course.checks.modes import grade
+from course.checks.subjects import call, derived, var
+from course.checks.tables import encoding, frame, matrix, split
+from course.checks.values import array, choice, count, labels, mapping, number, text, value
+from course.datasets import load as data
+
+__all__ = [
+    "array",
+    "bars",
+    "boxes",
+    "call",
+    "choice",
+    "coefficients",
+    "count",
+    "curves",
+    "data",
+    "derived",
+    "encoding",
+    "fitted",
+    "frame",
+    "grade",
+    "histogram",
+    "labels",
+    "lines",
+    "log_axes",
+    "mapping",
+    "matrix",
+    "number",
+    "points",
+    "predictions",
+    "score",
+    "split",
+    "text",
+    "titled",
+    "value",
+    "var",
+]

@@ -1,0 +1,80 @@
+"""Puts into words how an answer differs. It speaks of the answer, never of what was expected."""
+
+from typing import Any
+
+from course.checks.key import CheckKey
+from course.checks.measure import numbers_of
+from course.checks.observe import WHOLE
+
+# What a check reports when it could not measure the answer at all.
+FAILURES = ("missing", "problem", "error")
+
+_COMPLAINTS = {
+    "missing": "`{seen}` is not defined yet. Write your answer, then run its cell",
+    "problem": "{subject} {seen}",
+    "error": "checking {subject} stopped with {seen}",
+    "number": "{subject} is {seen}, which is not the right number",
+    "count": "{subject} is {seen}, which is not the right number",
+    "text": "{subject} is '{seen}', which is not the right one",
+    "choice": "you chose {seen}, which is not right",
+    "value": "{subject} is not right",
+    "labels": "{subject} has {seen}, which are not the right labels, or not in the right order",
+    "names": "{subject} has the columns {seen}, which are not the ones asked for",
+    "length": "{subject} holds {seen} values, which is not the right number of them",
+    "rows": "{subject} has {seen} rows, which is not the right number of them",
+    "width": "{subject} has {seen} columns, which is not the right number of them",
+    "values": "{subject} has the right size, but other values{parts}",
+    "members": "{subject} has the right size, but other rows or columns. Check the seed",
+    "pairing": "{subject} has the right values, but they are paired up wrongly",
+    "dummies": "{subject} should encode each level as a column of 0s and 1s",
+    "span": "the columns of {subject} do not mark the right groups of rows",
+    "estimator": "{subject} is a {seen}, which is not the kind of model asked for",
+    "settings": "{subject} has another setting{parts} than the question asks for",
+    "coefficients": "{subject} has other coefficients{parts}. Check what it was fitted on",
+    "predictions": "{subject} makes other predictions. Check its rows, features and target",
+    "score": "{subject} gets another score. Check its rows, features and target",
+    "points": "{subject} draws {seen} points, which is not the right number of them",
+    "x": "{subject} has other values along its x axis",
+    "y": "{subject} has other values along its y axis",
+    "groups": "{subject} does not divide the data into the right groups",
+    "line_count": "{subject} has {seen} straight lines, which is not the number asked for",
+    "lines": "{subject} has a straight line in the wrong place",
+    "scales": "{subject} does not have its logarithmic scale on the axes asked for",
+}
+
+
+def complain(check: CheckKey, facet: str, parts: list[str], observed: dict[str, Any]) -> str:
+    if check.says and facet not in FAILURES:
+        return check.says
+    subject = check.subject
+    whole = observed["facets"].get(facet, {}).get(WHOLE)
+    seen = _show(whole) if whole else "?"
+    if check.hidden and subject.find("the result of") >= 0:
+        # What a function makes of hidden inputs would give those away.
+        if facet not in FAILURES:
+            return _sentence(f"{subject} is wrong for inputs other than the visible check's")
+        subject += " on other inputs"
+    named = ", ".join(f"`{part[:40]}`" for part in parts[:3] if part != WHOLE)
+    words = _COMPLAINTS[facet].format(subject=subject, seen=seen, parts=named and f" for {named}")
+    if facet == "error" and not check.hidden:
+        words += f": {str(observed.get('detail', ''))[:300]}"
+    if facet == "number" and _looks_rounded(float(numbers_of(whole)[0])):
+        words += ". If you rounded it, give it in full"
+    return _sentence(words)
+
+
+def _show(measured: dict[str, Any]) -> str:
+    exact = measured["exact"]
+    if exact is None:
+        return ", ".join(f"{number:,.6g}" for number in numbers_of(measured)[:1])
+    if isinstance(exact, list):
+        return ", ".join(str(each)[:40] for each in exact[:8]) + (", …" if exact[8:] else "")
+    return str(exact)[:300]
+
+
+def _looks_rounded(number: float) -> bool:
+    return not number.is_integer() and round(number, 4) == number
+
+
+def _sentence(words: str) -> str:
+    return words[0].upper() + words[1:].rstrip(".") + "."

@@ -1,0 +1,106 @@
+"""Compares what the checks saw with a key. Students' notebooks and the grader both judge here."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from course.checks.complaints import FAILURES, complain
+from course.checks.key import Case, QuestionKey
+from course.checks.measure import Tolerance, close, digest, stamp
+from course.checks.verdict import Status, Verdict
+
+CHOICE = "choice"
+# What reading a reply of the wrong shape can raise.
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
+
+
+def judge(key: QuestionKey, observed: Any, earlier: Mapping[str, str] | None) -> Verdict:
+    """Judge one question. `observed` comes from the student's process, so it may be anything.
+
+    `earlier` holds the variant that each earlier question matched. Without it, an answer that
+    carries on any recorded variant counts.
+    """
+    try:
+        return _judge(key, observed, earlier)
+    except _MALFORMED:
+        return Verdict(Status.WRONG, message="The check could not look at this answer.")
+
+
+def first_difference(
+    key: QuestionKey, case: Case, observed: Any
+) -> tuple[str, str, list[str]] | None:
+    """The check, facet and parts in which an answer first departs from a recorded one."""
+    for name, check in key.checks.items():
+        seen = observed[name]["facets"]
+        expected = case.seen.get(name, {})
+        for failure in FAILURES:
+            if failure in seen and failure not in expected:
+                return name, failure, []
+        for facet, parts in expected.items():
+            if facet not in seen or len(seen[facet]) != len(parts):
+                return name, facet, []
+            differing = [
+                part
+                for part, measured in seen[facet].items()
+                if not _matches(key, parts, part, measured, check.tolerance, name)
+            ]
+            if differing:
+                return name, facet, differing
+    return None
+
+
+def _judge(key: QuestionKey, observed: Any, earlier: Mapping[str, str] | None) -> Verdict:
+    first = next(iter(key.checks))
+    if "missing" in observed[first]["facets"]:
+        message = complain(key.checks[first], "missing", [], observed[first])
+        return Verdict(Status.NOT_ATTEMPTED, message=message)
+
+    cases = [case for case in key.cases if _applies(case, key, earlier)]
+    right = [case for case in cases if not case.says]
+    for case in right:
+        if first_difference(key, case, observed) is None:
+            return Verdict(Status.RIGHT, key.points, _follow_through(case), case.variant)
+    mistakes = [case for case in cases if case.says and not first_difference(key, case, observed)]
+    # Visible checks alone may not tell two mistakes apart, and then neither sentence is safe.
+    if len({case.says for case in mistakes}) == 1:
+        case = mistakes[0]
+        return Verdict(Status.WRONG, case.points, case.says, case.variant, case.section)
+
+    # Explain the difference from the right answer that the student came closest to.
+    differences = filter(None, (first_difference(key, case, observed) for case in right))
+    name, facet, parts = max(differences, key=lambda found: list(key.checks).index(found[0]))
+    message = complain(key.checks[name], facet, parts, observed[name])
+    return Verdict(Status.WRONG, message=message, signature=_signature(key, observed))
+
+
+def _matches(
+    key: QuestionKey, parts: Any, part: str, measured: Any, tolerance: Tolerance, salt: str
+) -> bool:
+    if key.sealed:
+        return stamp(measured, tolerance, salt) in parts.get(digest(salt, part), "").split()
+    return part in parts and close(parts[part], measured, tolerance)
+
+
+def _applies(case: Case, key: QuestionKey, earlier: Mapping[str, str] | None) -> bool:
+    """A carried mistake counts for one who made it, and a free choice binds one who took it."""
+    if earlier is None:
+        return True
+    bound = {name for other in key.cases for name in other.given}
+    chosen = (name for name in bound if earlier.get(name, "").startswith(CHOICE))
+    return all(earlier.get(name, "") == case.given.get(name) for name in {*case.given, *chosen})
+
+
+def _follow_through(case: Case) -> str:
+    carried = [name for name, variant in case.given.items() if not variant.startswith(CHOICE)]
+    return f"This follows correctly from your answer to {carried[0]}." if carried else ""
+
+
+def _signature(key: QuestionKey, observed: Any) -> str:
+    coarse = Tolerance(rel=1e-3, abs=1e-5)
+    return digest(
+        sorted(
+            stamp(measured, coarse, name + facet + part)
+            for name in key.checks
+            for facet, parts in observed[name]["facets"].items()
+            for part, measured in parts.items()
+        )
+    )

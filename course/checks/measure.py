@@ -1,0 +1,87 @@
+"""A measure is the plain data that a check compares: an exact part, and numbers within tolerance.
+
+The same closeness serves the key, which holds measures, and the fingerprint, which holds digests.
+"""
+
+import base64
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Measure = dict[str, Any]
+Floats = NDArray[np.float64]
+
+# Digests are issued on a grid this much finer than the tolerance.
+_GRID = 2
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    rel: float = 1e-5
+    abs: float = 1e-7
+
+    def scale(self, numbers: Floats) -> Floats:
+        """Stretch numbers so that two are within tolerance when they end up at most 1 apart."""
+        return np.arcsinh(np.clip(numbers, -1e200, 1e200) * (self.rel / self.abs)) / self.rel
+
+
+def measure(numbers: ArrayLike = (), exact: Any = None) -> Measure:
+    packed = np.asarray(numbers, dtype="<f8").tobytes()
+    return {"exact": exact, "numbers": base64.b64encode(packed).decode()}
+
+
+def exactly(exact: Any) -> Measure:
+    return measure(exact=exact)
+
+
+def numbers_of(measured: Measure) -> Floats:
+    return np.frombuffer(base64.b64decode(measured["numbers"]), dtype="<f8")
+
+
+def weights(size: int, stream: int = 0) -> Floats:
+    """Irregular numbers between 0.5 and 1.5, the same on every machine and library version."""
+    raw = hashlib.shake_128(bytes([stream])).digest(4 * size)
+    return np.frombuffer(raw, dtype="<u4") / 2**32 + 0.5
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+
+
+def close(expected: Measure, observed: Measure, tolerance: Tolerance) -> bool:
+    if expected == observed:
+        return True
+    ours, theirs = numbers_of(expected), numbers_of(observed)
+    if expected["exact"] != observed["exact"] or ours.shape != theirs.shape:
+        return False
+    near = np.abs(tolerance.scale(ours) - tolerance.scale(theirs)) <= 1
+    return bool(np.all(near | (np.isnan(ours) & np.isnan(theirs))))
+
+
+def stamp(measured: Measure, tolerance: Tolerance, salt: str) -> str:
+    """The digest of a measure, rounded to the tolerance."""
+    shape, position = _summary(measured, tolerance)
+    return digest(salt, shape, round(position * _GRID))
+
+
+def seal(measured: Measure, tolerance: Tolerance, salt: str) -> str:
+    """The stamps of every measure that is close to this one."""
+    shape, position = _summary(measured, tolerance)
+    reach = _GRID if measured["numbers"] else 0
+    middle = round(position * _GRID)
+    steps = range(middle - reach, middle + reach + 1)
+    return " ".join(sorted(digest(salt, shape, step) for step in steps))
+
+
+def _summary(measured: Measure, tolerance: Tolerance) -> tuple[list[Any], float]:
+    """A weighted mean moves by at most 1 when each scaled number does, so it stands for all."""
+    scaled = tolerance.scale(numbers_of(measured))
+    gaps = np.isnan(scaled)
+    shape = [measured["exact"], scaled.size, np.flatnonzero(gaps).tolist()]
+    if not scaled.size:
+        return shape, 0
+    return shape, float(np.average(np.where(gaps, 0, scaled), weights=weights(scaled.size)))

@@ -1,0 +1,87 @@
+"""What a test cell does, which depends on who runs it."""
+
+import inspect
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from course import datasets
+from course.checks.card import RECORDED, UNCHECKED, Card
+from course.checks.judge import judge
+from course.checks.key import FINGERPRINT_FILE, KEYS_FOLDER, Key
+from course.checks.observe import Check, observe
+from course.checks.verdict import Status
+from course.errors import CourseError
+
+# Set this variable to 1 to have any check fail that is short of full marks.
+STRICT = "COURSE_STRICT_CHECKS"
+
+# The grader sets this in a student's process, which then only observes and never sees a key.
+observer: Callable[[Any], None] | None = None
+
+# A student's code may change the working folder later on.
+_notebook_folder = Path.cwd()
+_earlier: dict[str, str] = {}
+
+
+def grade(question: str, *checks: Check) -> Card | None:
+    """Check one question. The first check must look at something that its answer defines."""
+    observed = observe(checks, inspect.currentframe().f_back.f_globals)  # type: ignore[union-attr]
+    if observer is not None:
+        observer(observed)
+        return None
+    if os.environ.get("NBGRADER_EXECUTION") == "autograde" or os.environ.get(STRICT):
+        return _judge_with_key(question, observed)
+    return _judge_visible(question, observed)
+
+
+def _judge_with_key(question: str, observed: dict[str, Any]) -> Card:
+    name = _notebook_folder.name
+    paths = (parent / KEYS_FOLDER / f"{name}.json" for parent in _notebook_folder.parents)
+    path = next(filter(Path.is_file, paths), None)
+    if path is None:
+        raise CourseError(f"There is no answer key for {name}. Run `course release {name}`.")
+    key = Key.read(path).questions[question]
+    verdict = judge(key, observed, _earlier)
+    _earlier[question] = verdict.variant
+    if os.environ.get(STRICT) and verdict.status != Status.RIGHT:
+        raise AssertionError(f"{question} is {verdict.status}: {verdict.message}")
+    return Card(question, verdict.status, verdict.message, points=verdict.points)
+
+
+def _judge_visible(question: str, observed: dict[str, Any]) -> Card:
+    try:
+        fingerprint = Key.read(_fingerprint_path())
+        key = fingerprint.questions[question]
+    except (OSError, ValueError, LookupError, TypeError):
+        advice = f"Keep this notebook in its own folder, beside the course's {FINGERPRINT_FILE}."
+        return Card(question, UNCHECKED, f"The checks for this question were not found. {advice}")
+    # After a correction, the fingerprint may name checks that the student's notebook lacks.
+    key = replace(key, checks={name: each for name, each in key.checks.items() if name in observed})
+    if not key.checks:
+        return Card(question, UNCHECKED, "This question was corrected. See the course's errata.")
+
+    verdict = judge(key, observed, None)
+    used = datasets.used()
+    other = [name for name, digest in fingerprint.data.items() if used.get(name, digest) != digest]
+    if other and verdict.status != Status.NOT_ATTEMPTED:
+        problem = f"This is not the {other[0]} data that the checks were made with."
+        return Card(question, UNCHECKED, f"{problem} `course data` shows what is in use.")
+    card = Card(question, verdict.status, verdict.message, key.hints)
+    if verdict.status == Status.RIGHT and any(check.secret for check in key.checks.values()):
+        message = "It is well formed. You will learn whether it is right when it is graded."
+        card = replace(card, state=RECORDED, message=message)
+    elif verdict.status == Status.RIGHT:
+        card = replace(card, hints=())
+    if os.environ.get("NBGRADER_EXECUTION") == "validate":
+        return replace(card, points=verdict.points)
+    return card
+
+
+def _fingerprint_path() -> Path:
+    """Beside the notebook; for an author working in source/, beside its released copy."""
+    here = _notebook_folder / FINGERPRINT_FILE
+    released = _notebook_folder.parent.parent / "release" / _notebook_folder.name / here.name
+    return next(filter(Path.is_file, (here, Path(here.name), released)), here)

@@ -1,0 +1,137 @@
+"""What a check looks at: a student's variable, a call of their function, or something derived."""
+
+import builtins
+import copy
+import dis
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+class Missing(Exception):
+    """The student has not defined this name yet."""
+
+
+class Problem(Exception):
+    """An answer of the wrong form. The text completes a sentence that starts with its subject."""
+
+
+class Scope:
+    """The student's variables. A subject that several checks share is worked out once."""
+
+    def __init__(self, variables: dict[str, Any]) -> None:
+        self.variables = variables
+        self._found: dict[Subject, Any] = {}
+
+    def get(self, subject: "str | Subject") -> Any:
+        subject = as_subject(subject)
+        if subject not in self._found:
+            self._found[subject] = subject.find(self)
+        return self._found[subject]
+
+    def input(self, given: Any) -> Any:
+        """A copy of an argument, so that the student's function cannot change the original."""
+        given = self.get(given) if isinstance(given, Subject) else given
+        if isinstance(given, pd.DataFrame | pd.Series | np.ndarray | list | dict | set):
+            return copy.deepcopy(given)
+        return given
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    label: str
+    find: Callable[[Scope], Any]
+
+    def __getitem__(self, index: int | str) -> "Subject":
+        """One item of a tuple, list or dict."""
+
+        def find(scope: Scope) -> Any:
+            whole = scope.get(self)
+            try:
+                return whole[index]
+            except (LookupError, TypeError):
+                raise Problem(f"cannot be found: the whole is {describe(whole)}") from None
+
+        item = index + 1 if isinstance(index, int) else repr(index)
+        return Subject(f"item {item} of {self.label}", find)
+
+
+def as_subject(subject: str | Subject) -> Subject:
+    return var(subject) if isinstance(subject, str) else subject
+
+
+def var(name: str) -> Subject:
+    """A variable of the student's."""
+
+    def find(scope: Scope) -> Any:
+        found = scope.variables.get(name, ...)
+        if found is ... or _is_stub(found):
+            raise Missing(name)
+        return found
+
+    return Subject(f"`{name}`", find)
+
+
+def call(name: str, /, *args: Any, **kwargs: Any) -> Subject:
+    """What a student's function returns for these arguments, which may be subjects too."""
+
+    def find(scope: Scope) -> Any:
+        function = scope.get(name)
+        if not callable(function):
+            raise Problem(f"cannot be had: `{name}` is {describe(function)}, not a function")
+        named = {key: scope.input(given) for key, given in kwargs.items()}
+        result = function(*map(scope.input, args), **named)
+        if result is None:
+            raise Problem("is None. End the function with `return`; printing is not returning")
+        return result
+
+    return Subject(f"the result of `{name}`", find)
+
+
+def derived(label: str, compute: Callable[..., Any]) -> Subject:
+    """The result of a lambda whose parameters name the student's variables.
+
+    Beyond those it sees only `np`, `pd`, `checks` and the builtins, whatever the student rebound.
+    """
+
+    def find(scope: Scope) -> Any:
+        from course import checks
+
+        names = {"__builtins__": builtins, "np": np, "pd": pd, "checks": checks}
+        inputs = [scope.input(var(name)) for name in inspect.signature(compute).parameters]
+        return FunctionType(compute.__code__, names)(*inputs)
+
+    return Subject(label, find)
+
+
+def describe(thing: Any) -> str:
+    """A few words on what kind of thing an answer is."""
+    if thing is None:
+        return "None"
+    if isinstance(thing, str):
+        return "text"
+    if isinstance(thing, type):
+        return f"the class {thing.__name__} itself (call it with brackets)"
+    if inspect.isroutine(thing):
+        return "a function that has not been called (add the brackets)"
+    name = "array" if isinstance(thing, np.ndarray) else type(thing).__name__
+    article = "an" if name[0].lower() in "aeiou" else "a"
+    if isinstance(thing, np.ndarray | pd.DataFrame | pd.Series):
+        return f"{article} {name} of shape {thing.shape}"
+    if isinstance(thing, list | tuple | set | dict):
+        return f"{article} {name} of {len(thing)}"
+    return "a single number" if isinstance(thing, np.number) else f"{article} {name}"
+
+
+def _is_stub(thing: Any) -> bool:
+    """Whether this is a function as it was handed out: a docstring and no body."""
+    if not isinstance(thing, FunctionType):
+        return False
+    idle = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
+    steps = dis.get_instructions(thing)
+    return all(step.opname in idle and step.argval in (None, 0) for step in steps)
