@@ -10,7 +10,6 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from course.instructor.sandbox.course import data_used
 from nbclient import NotebookClient
 from support import REPO
 
@@ -38,7 +37,8 @@ def read(stem):
 
 
 def data_of(stem):
-    return data_used([FOLDER / f"{stem}.ipynb"])
+    code = "".join(cell.source for cell in read(stem).cells)
+    return [name for name in datasets.NAMES if f'("{name}")' in code]
 
 
 def pins(stem):
