@@ -4,8 +4,8 @@ A number is accounted for, up to the rounding it shows, by any of:
 
 - an output or a code literal of the code cells just above or just below it;
 - a short output or a code literal under the same `##` heading;
-- a short output anywhere, if the number has three significant digits or more;
-- a number accounted for in earlier prose (or later prose, for the opening and the take-aways).
+- a short output anywhere, if the number has four significant digits or more;
+- the same number, accounted for in earlier prose (the opening and the take-aways may round any).
 """
 
 import re
@@ -29,7 +29,7 @@ NOT_A_RESULT = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.MULTILINE | re.DOTALL,
 )
-MATHEMATICS = re.compile(r"(?<!\\)\$\$?[^$]+\$")
+MATHEMATICS = re.compile(r"(?<!\\)(\$\$?)[^$]+\1")
 LONE_TWO = re.compile(r"(?<![\d.,])2(?![.,]?\d)")
 DIGITS = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+(?:_\d{3})*)(?:\.\d+)?"
 IN_PROSE = re.compile(
@@ -56,7 +56,7 @@ class Claim:
     @property
     def is_distinctive(self):
         digits = self.digits if "." in self.digits else self.digits.rstrip("0")
-        return len(digits.replace(".", "").lstrip("0")) >= 3
+        return len(digits.replace(".", "").lstrip("0")) >= 4
 
     def fits(self, value):
         if self.match["minus"] and value > 0:
@@ -126,13 +126,16 @@ def passages(cells):
 def unaccounted(cells):
     """(cell id, number as written) for each number in the prose that no cell accounts for."""
     anywhere = from_short_outputs(cell for cell in cells if cell.cell_type == "code")
-    established, missing = [], []
+    established, missing = [], []  # (digits as written, value), (cell id, number as written)
     summaries_last = sorted(passages(cells), key=lambda passage: passage[1])
-    for cell, _, near in summaries_last:
+    for cell, is_summary, near in summaries_last:
         for claim in claims(cell.source):
-            values = near + established + (anywhere if claim.is_distinctive else [])
+            stated = [
+                value for digits, value in established if is_summary or digits == claim.digits
+            ]
+            values = near + stated + (anywhere if claim.is_distinctive else [])
             if (value := next(filter(claim.fits, values), None)) is None:
                 missing.append((cell.id, claim.match[0]))
             else:
-                established.append(value)
+                established.append((claim.digits, value))
     return missing

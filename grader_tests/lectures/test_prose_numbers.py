@@ -65,3 +65,9 @@ def test_a_short_number_from_another_section_counts_once_the_prose_has_stated_it
     later = ["## Later", printing(""), "It was 17."]
     assert rejected("## First", printing("17"), "See above.", *later) == ["17"]
     assert rejected("## First", printing("17"), "It is 17.", *later) == []
+
+
+def test_an_earlier_result_does_not_excuse_a_wrong_one_that_it_happens_to_round_to():
+    first = ["## First", printing("0.6454"), "It is 0.6454."]
+    later = ["## Later", printing("0.647"), "It is 0.645.", "## Take-aways"]
+    assert rejected(*first, *later) == ["0.645"]

@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise, takewhile
 
+from lectures.prose_numbers import MATHEMATICS
 from lectures.running import PLOTLY, STEMS, every_lecture, figure_count, read, run, shown
 
 LEAST_WORDS_AND_FIGURES = {"2-paintings": (3000, 16)}
@@ -56,7 +57,7 @@ def test_it_closes_with_take_aways(stem):
 @every_lecture
 def test_it_has_enough_words_and_figures(stem):
     words, figures = LEAST_WORDS_AND_FIGURES.get(stem, USUAL_LEAST)
-    plain = re.sub(r"(?<!\\)\$\$?[^$]+\$|</?[a-z]+>|https?://\S+", " ", prose(stem))
+    plain = re.sub(r"</?[a-z]+>|https?://\S+", " ", MATHEMATICS.sub(" ", prose(stem)))
     assert len(re.findall(r"[A-Za-z][\w'’-]*", plain)) >= words
     assert sum(map(figure_count, run(stem).cells)) >= figures
 
