@@ -10,6 +10,54 @@ from course.errors import CourseError
 
 commands = typer.Typer()
 
+_LOOKS = {
+    "right": ("+", "green"),
+    "wrong": ("x", "red"),
+    "not attempted": ("-", "dim"),
+    "unchecked": ("?", "yellow"),
+}
+
+
+@commands.command()
+def check(
+    places: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[NOTEBOOK]...",
+            help="Notebooks or homework folders. The default is every homework in this folder.",
+        ),
+    ] = None,
+    timeout: Annotated[float, typer.Option(min=1, help="Seconds allowed for each cell.")] = 30,
+) -> None:
+    """Run a notebook afresh from the top, and list each question's state.
+
+    The exit status is 1 if anything is wrong or broken. Work not yet attempted is neither.
+
+    Example: course check hw5-tips/hw5-tips.ipynb
+    """
+    from course.selfcheck.notebook import find_notebooks
+    from course.selfcheck.review import review
+
+    notebooks = find_notebooks(places or [Path()])
+    if not notebooks:
+        console.print("There is no homework here. To check any other notebook, give its name.")
+    is_sound = True
+    for notebook in notebooks:
+        console.print(str(notebook), style="bold")
+        found = review(notebook, timeout)
+        width = max((len(question.id) for question in found.questions), default=0)
+        for question in found.questions:
+            sign, style = _LOOKS.get(question.state, ("*", "blue"))
+            line = f"  {sign} {question.id:<{width}}  {question.state:<13}  {question.message}"
+            console.print(line.rstrip(), style=style)
+        for sentence in found.errata:
+            console.print(f"  Correction: {sentence}", style="yellow")
+        for problem in found.problems:
+            console.print(f"  Problem: {problem}", style="red")
+        console.print(f"  {found.summary}\n")
+        is_sound &= found.is_sound
+    raise typer.Exit(0 if is_sound else 1)
+
 
 @commands.command()
 def data(
@@ -51,6 +99,6 @@ def data(
 
 def main() -> None:
     """The `course` command of a published repository."""
-    app = new_app("Check your homework before you hand it in.\n\nExample: course data")
+    app = new_app("Check your homework before you hand it in.\n\nExample: course check")
     app.add_typer(commands)
     run(app)

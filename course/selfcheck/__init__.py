@@ -1,0 +1,1 @@
+"""`course check`: runs a student's notebook afresh and says what would cost points."""

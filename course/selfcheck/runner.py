@@ -1,0 +1,90 @@
+"""Runs cells in a fresh process, and carries on past one that hangs or ends that process."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import psutil
+
+from course.errors import CourseError
+
+_HEADLESS = {"MPLBACKEND": "agg", "PLOTLY_RENDERER": "plotly_mimetype", "PYTHONUTF8": "1"}
+
+
+@dataclass
+class Outcome:
+    # The exception's class name and its message.
+    error: str = ""
+    detail: str = ""
+    # How the cell was cut short, as the rest of a sentence about it.
+    stopped: str = ""
+    # A check's question, state and message.
+    card: list[str] = field(default_factory=list)
+    # What the cell used that grading will not have, each as the rest of a sentence.
+    reached: list[str] = field(default_factory=list)
+
+
+def run_cells(sources: list[str], folder: Path, seconds: float) -> list[Outcome]:
+    """After a cell is cut short, the notebook starts again without it."""
+    stopped: dict[int, Outcome] = {}
+    while True:
+        remaining = ["" if index in stopped else source for index, source in enumerate(sources)]
+        outcomes = list(_run_until_stopped(remaining, folder, seconds))
+        if not outcomes or not outcomes[-1].stopped:
+            return [stopped.get(index, outcome) for index, outcome in enumerate(outcomes)]
+        if len(outcomes) - 1 in stopped:
+            raise CourseError(
+                "Something that the notebook starts in the background keeps ending or blocking "
+                "Python. Remove its threads and timers, and check again."
+            )
+        stopped[len(outcomes) - 1] = outcomes[-1]
+
+
+def _run_until_stopped(sources: list[str], folder: Path, seconds: float) -> Iterator[Outcome]:
+    worker = psutil.Popen(
+        [sys.executable, "-P", "-m", "course.selfcheck.worker"],
+        cwd=folder,
+        env=os.environ | _HEADLESS,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    )
+    with worker, ThreadPoolExecutor(1) as reader:
+        try:
+            worker.stdin.write(json.dumps(sources).encode())
+            worker.stdin.close()
+            if not worker.stdout.readline():
+                raise CourseError(
+                    "Python could not start a notebook. Run `course data` to see whether the "
+                    "data is in order, or set up the course's environment again."
+                )
+            for _ in sources:
+                try:
+                    line = reader.submit(worker.stdout.readline).result(seconds)
+                except TimeoutError:
+                    yield Outcome(
+                        stopped=f"was still running after {seconds:g} seconds. "
+                        "Look for a loop that never ends."
+                    )
+                    return
+                if not line:
+                    yield Outcome(stopped="ended Python itself, by an exit or a crash.")
+                    return
+                yield Outcome(**json.loads(line))
+        finally:
+            _end(worker)
+
+
+def _end(worker: psutil.Popen) -> None:
+    family = [worker]
+    with suppress(psutil.NoSuchProcess):
+        family += worker.children(recursive=True)
+    for process in family:
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
