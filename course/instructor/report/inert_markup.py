@@ -32,14 +32,13 @@ _VALUES = {
     "alt|title|width|height|align|colspan|rowspan|border|color": r"[^<>\"'\n]*+",
 }
 _ATTRIBUTE = "|".join(f"(?:{name})=(?:\"{v}\"|'{v}')" for name, v in _VALUES.items())
+_NAMES = "|".join(sorted(TAGS - {"div"}))
 _HARMLESS_TAG = re.compile(
-    rf"</?(?:{'|'.join(sorted(TAGS - {'div'}))})(?: +(?:{_ATTRIBUTE}|open|\b(?:width|height)=\d+))*+"
-    r" */?>",
+    rf"</?(?:{_NAMES})(?: +(?:{_ATTRIBUTE}|open|(?:width|height)=\d+))*+ */?>|<!--[^<>\n]*-->",
     re.IGNORECASE | re.ASCII,
 )
 _TAG_START = re.compile(r"<(?=[A-Za-z/!?])")
 _DIV = re.compile(r"(?<!`)(</?)div\b")
-_COMMENT = re.compile(r"(?<!`)<!--[^<>]*-->")
 _LINK_START = re.compile(r"\](?=[(:])")
 _HARMLESS_LINK = re.compile(rf"\][(:] *(?:{_URL}|attachment:(?P<name>[\w.%-]++))(?=[\s)]|\Z)")
 _HARMLESS_URL = re.compile(_URL)
@@ -84,5 +83,5 @@ def inert_markdown(text: str, attachments: Collection[str] = ()) -> str:
         return "]" if harmless else f"]{BREAK}"
 
     # A stray </div> would close formgrader's own panel. A section looks the same and cannot.
-    text = _DIV.sub(r"\1section", _COMMENT.sub("", text))
+    text = _DIV.sub(r"\1section", text)
     return _LINK_START.sub(link, _TAG_START.sub(tag, text))

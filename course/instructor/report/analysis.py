@@ -1,0 +1,98 @@
+"""Item analysis: how hard each question was, and whether it tells stronger work from weaker."""
+
+import math
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass
+
+from course.checks.verdict import Status
+from course.instructor.gradebook.records import QuestionResult, StudentResult
+
+# With fewer students a correlation's 95% interval spans most of its possible range.
+FEWEST_TO_CORRELATE = 10
+
+Answers = dict[str, QuestionResult]  # one question's results, by student
+
+
+@dataclass(frozen=True)
+class Correlation:
+    value: float
+    # Its 95% interval, by Fisher's transformation.
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Item:
+    label: str
+    max_points: float
+    marked: int
+    waiting: int
+    not_attempted: int
+    # The share of its points that the class earned. None until an answer has a fair score.
+    earned: float | None
+    discrimination: Correlation | None
+
+
+def answers_by_question(results: list[StudentResult]) -> dict[str, Answers]:
+    """By a label that names the notebook too where the assignment has several."""
+    several = len({q.notebook for result in results for q in result.questions}) > 1
+    answers: dict[str, Answers] = defaultdict(dict)
+    for result in results:
+        if result.score is not None:
+            for q in result.questions:
+                answers[f"{q.notebook}: {q.id}" if several else q.id][result.student] = q
+    return dict(answers)
+
+
+def analyse(questions: dict[str, Answers]) -> list[Item]:
+    scores = {label: _scores(answers) for label, answers in questions.items()}
+    # The rest of a student's work counts only questions that are marked for everybody.
+    # Otherwise those whom the marker reached first would look like the stronger students.
+    settled = {label for label, answers in questions.items() if not _waiting(answers)}
+    totals: dict[str, float] = defaultdict(float)
+    for label in sorted(settled):
+        for student, points in scores[label].items():
+            totals[student] += points
+    items = []
+    for label, answers in questions.items():
+        own = scores[label]
+        max_points = max(answer.max_points for answer in answers.values())
+        blank = sum(answer.status == Status.NOT_ATTEMPTED for answer in answers.values())
+        # Blank answers get their 0 at once, so until marking ends the scores are no fair sample.
+        fair = label in settled and own and max_points
+        rest = [round(totals[student] - points, 9) for student, points in own.items()]
+        items.append(
+            Item(
+                label=label,
+                max_points=max_points,
+                marked=len(own),
+                waiting=_waiting(answers),
+                not_attempted=blank,
+                earned=statistics.fmean(own.values()) / max_points if fair else None,
+                discrimination=_correlation(list(own.values()), rest) if fair else None,
+            )
+        )
+    return items
+
+
+def _waiting(answers: Answers) -> int:
+    return sum(answer.points is None and answer.written for answer in answers.values())
+
+
+def _scores(answers: Answers) -> dict[str, float]:
+    """Extra credit is left out, and so is a 0 that is the grader's fault."""
+    return {
+        student: min(answer.points, answer.max_points)
+        for student, answer in answers.items()
+        if answer.points is not None and (answer.points or answer.status != Status.FAULT)
+    }
+
+
+def _correlation(own: list[float], rest: list[float]) -> Correlation | None:
+    if len(own) < FEWEST_TO_CORRELATE or len(set(own)) == 1 or len(set(rest)) == 1:
+        return None
+    value = statistics.correlation(own, rest)
+    centre = math.atanh(max(-0.999999, min(0.999999, value)))
+    margin = statistics.NormalDist().inv_cdf(0.975) / math.sqrt(len(own) - 3)
+    return Correlation(value, math.tanh(centre - margin), math.tanh(centre + margin))
