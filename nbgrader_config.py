@@ -6,5 +6,6 @@ then run students' code unconfined.
 
 c = get_config()  # noqa: F821
 
+c.GenerateAssignment.preprocessors.prepend(["course.instructor.release.notes.DropNotes"])
 c.ClearSolutions.code_stub = {"python": "# YOUR CODE HERE"}
 c.ClearSolutions.text_stub = "*Write your answer here.*"

@@ -6,18 +6,17 @@ from typing import Any
 from course.checks.complaints import FAILURES, complain
 from course.checks.key import Case, QuestionKey
 from course.checks.measure import Tolerance, close, digest, stamp
-from course.checks.verdict import Status, Verdict
+from course.checks.verdict import UNRECOGNISED, Status, Verdict
 
 CHOICE = "choice"
 # What reading a reply of the wrong shape can raise.
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
 
 
-def judge(key: QuestionKey, observed: Any, earlier: Mapping[str, str] | None) -> Verdict:
+def judge(key: QuestionKey, observed: Any, earlier: Mapping[str, str]) -> Verdict:
     """Judge one question. `observed` comes from the student's process, so it may be anything.
 
-    `earlier` holds the variant that each earlier question matched. Without it, an answer that
-    carries on any recorded variant counts.
+    `earlier` holds the variant that each earlier question matched.
     """
     try:
         return _judge(key, observed, earlier)
@@ -48,7 +47,7 @@ def first_difference(
     return None
 
 
-def _judge(key: QuestionKey, observed: Any, earlier: Mapping[str, str] | None) -> Verdict:
+def _judge(key: QuestionKey, observed: Any, earlier: Mapping[str, str]) -> Verdict:
     first = next(iter(key.checks))
     if "missing" in observed[first]["facets"]:
         message = complain(key.checks[first], "missing", [], observed[first])
@@ -80,13 +79,19 @@ def _matches(
     return part in parts and close(parts[part], measured, tolerance)
 
 
-def _applies(case: Case, key: QuestionKey, earlier: Mapping[str, str] | None) -> bool:
+def _applies(case: Case, key: QuestionKey, earlier: Mapping[str, str]) -> bool:
     """A carried mistake counts for one who made it, and a free choice binds one who took it."""
-    if earlier is None:
-        return True
-    bound = {name for other in key.cases for name in other.given}
-    chosen = (name for name in bound if earlier.get(name, "").startswith(CHOICE))
-    return all(earlier.get(name, "") == case.given.get(name) for name in {*case.given, *chosen})
+    for name in {name for other in key.cases for name in other.given}:
+        made, needed = earlier.get(name, UNRECOGNISED), case.given.get(name)
+        if made == UNRECOGNISED:
+            # Any choice may have been taken. A visible check allows for any mistake as well,
+            # since the grader may recognise one that it cannot.
+            fits = needed is None or needed.startswith(CHOICE) or key.sealed
+        else:
+            fits = needed == made or (needed is None and not made.startswith(CHOICE))
+        if not fits:
+            return False
+    return True
 
 
 def _follow_through(case: Case) -> str:

@@ -63,7 +63,8 @@ def _judge_visible(question: str, observed: dict[str, Any]) -> Card:
     if not key.checks:
         return Card(question, UNCHECKED, "This question was corrected. See the course's errata.")
 
-    verdict = judge(key, observed, None)
+    verdict = judge(key, observed, _earlier)
+    _earlier[question] = verdict.variant
     used = datasets.used()
     other = [name for name, digest in fingerprint.data.items() if used.get(name, digest) != digest]
     if other and verdict.status != Status.NOT_ATTEMPTED:

@@ -1,0 +1,1 @@
+"""A simulated class, whose every score is known before it is graded."""

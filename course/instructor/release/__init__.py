@@ -1,0 +1,1 @@
+"""source/ to release/: the students' notebooks, their fingerprints and the private keys."""
