@@ -1,15 +1,140 @@
 """Reads `course.toml`, the course's limits and deadlines."""
 
-from dataclasses import dataclass, field
+import tomllib
+from contextlib import suppress
+from dataclasses import fields
+from datetime import UTC, date, datetime, time
+from difflib import get_close_matches
 from pathlib import Path
+from typing import Annotated, Any
+from zoneinfo import ZoneInfo, available_timezones
 
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    create_model,
+    model_validator,
+)
+
+from course.errors import CourseError
 from course.instructor.sandbox.job import Limits
 
+SETTINGS_FILE = "course.toml"
 
-@dataclass(frozen=True)
-class Settings:
-    limits: Limits = field(default_factory=Limits)
+
+def suggestion(word: str, choices: list[str]) -> str:
+    """A sentence that offers the choice nearest to a mistyped word, if one is near."""
+    spelt = {choice.casefold(): choice for choice in choices}
+    near = get_close_matches(word.casefold(), spelt, n=1)
+    return f" Did you mean '{spelt[near[0]]}'?" if near else ""
+
+
+def parse_moment(value: object) -> datetime:
+    """A date and time, with or without a zone. A date alone stands for its last second."""
+    for kind in (date, datetime):
+        if isinstance(value, str):
+            with suppress(ValueError):
+                value = kind.fromisoformat(value.strip())
+    if isinstance(value, datetime):
+        return value
+    if isinstance(value, date):
+        return datetime.combine(value, time(23, 59, 59))
+    raise ValueError(f"'{value}' is not a date. Write it as 2027-01-18 or 2027-01-18 17:00:00")
+
+
+def _parse_zone(name: object) -> ZoneInfo:
+    # Abbreviations such as EST are zones without summer time, which is seldom what is meant.
+    zones = [zone for zone in available_timezones() if "/" in zone or zone == "UTC"]
+    if name not in zones:
+        hint = suggestion(str(name), zones)
+        raise ValueError(f"'{name}' is not a time zone such as 'Europe/Paris' or 'UTC'.{hint}")
+    return ZoneInfo(str(name))
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, table: Any) -> Any:
+        if not isinstance(table, dict):
+            raise ValueError("this must be a [table] of settings")
+        known = list(cls.model_fields)
+        for key in table.keys() - known:
+            hint = suggestion(key, known) or f" The settings here are {', '.join(known)}."
+            raise ValueError(f"'{key}' is not a setting.{hint}")
+        return table
+
+
+class LatePolicy(_Table):
+    percent_per_day: float = Field(0, ge=0, le=100)
+    grace_minutes: float = Field(0, ge=0, le=1e6)
+    zero_after_days: int | None = Field(None, ge=0)
+
+
+_LIMIT_FIELDS: dict[str, Any] = {
+    limit.name: (limit.type, Field(limit.default, gt=0)) for limit in fields(Limits)
+}
+_LimitsTable = create_model("limits", __base__=_Table, **_LIMIT_FIELDS)
+
+
+def _parse_limits(table: object) -> Limits:
+    return Limits(**_LimitsTable.model_validate(table).model_dump())
+
+
+Moment = Annotated[datetime, PlainValidator(parse_moment)]
+
+
+class Settings(_Table):
+    """Assignments and students are named here as they were typed."""
+
+    limits: Annotated[Limits, BeforeValidator(_parse_limits)] = Limits()
+    time_zone: Annotated[ZoneInfo | None, PlainValidator(_parse_zone)] = None
+    due: dict[str, Moment] = {}
+    late: LatePolicy | None = None
+    extensions: dict[str, dict[str, Moment]] = {}
+    handed_in: dict[str, dict[str, Moment]] = {}
+
+    def in_utc(self, moment: datetime, what: str) -> datetime:
+        """Place a moment in time. One without a zone is in the course's; `what` names it."""
+        if moment.tzinfo is None and self.time_zone is None:
+            raise CourseError(
+                f"{what} is {moment}, with no time zone. State the course's zone on the first "
+                f'line of {SETTINGS_FILE}, such as time_zone = "America/New_York".'
+            )
+        return moment.replace(tzinfo=moment.tzinfo or self.time_zone).astimezone(UTC)
 
 
 def read_settings(root: Path) -> Settings:
-    return Settings()
+    file = root / SETTINGS_FILE
+    if not file.is_file():
+        return Settings()
+    try:
+        return Settings.model_validate(tomllib.loads(file.read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError:
+        raise CourseError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise CourseError(
+            f"{file} is not valid TOML: {error}. Put text in straight quotes, and write dates "
+            "as 2027-01-18 or, with the seconds, as 2027-01-18 17:00:00."
+        ) from None
+    except ValidationError as error:
+        raise CourseError(f"{file}: " + " ".join(map(_explain, error.errors()))) from None
+
+
+def _explain(error: Any) -> str:
+    place = ".".join(map(str, error["loc"]))
+    if error["type"] == "value_error":
+        problem = str(error["ctx"]["error"])
+    elif error["type"] == "dict_type":
+        problem = f"this must be a table, with its lines under the heading [{place}]"
+    else:
+        problem = f"{error['msg'].replace('Input', 'the value')}, not {error['input']!r}"
+    if error["loc"][-1:] == ("time_zone",) and len(error["loc"]) > 1:
+        problem = "move time_zone to the top of the file, above every [heading]"
+    sentence = f"in {place}, {problem}" if place else problem
+    return sentence if sentence.endswith((".", "?")) else f"{sentence}."

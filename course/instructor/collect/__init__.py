@@ -1,0 +1,1 @@
+"""Brings students' work into submitted/, and works out how late it is."""

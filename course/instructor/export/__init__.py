@@ -1,0 +1,1 @@
+"""Writes grades for a spreadsheet, Canvas or Moodle."""

@@ -1,0 +1,1 @@
+"""The class list, and who each student is in the LMS."""
