@@ -1,0 +1,157 @@
+"""Moves into a scratch folder, confines itself, and runs the cells that its warden sends."""
+
+import json
+import os
+import random
+import signal
+import socket
+import sys
+import tempfile
+from contextlib import suppress
+from multiprocessing import heap
+from os import _exit, getpid
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from course.errors import CourseError
+from course.instructor.sandbox import runtime
+from course.instructor.sandbox.kernel.errors import message
+from course.instructor.sandbox.kernel.outputs import Outputs, to_json
+from course.instructor.sandbox.kernel.shell import make_shell
+from course.instructor.sandbox.plan import MB, Plan
+from course.instructor.sandbox.protocol import OBSERVED_BYTES, Scratch, output_bytes
+from course.instructor.sandbox.server.fonts import font_lists
+from course.instructor.sandbox.server.warmup import warm_up
+
+_from_json = json.JSONDecoder().decode
+# What a notebook is told of the machine, so that a pool of "one per core" fits the process limit.
+_CORES = min(os.cpu_count() or 1, 4)
+
+
+class Kernel:
+    """Construction is the part that all submissions share; `serve` is one submission's."""
+
+    def __init__(self, plan: Plan, warm: bool) -> None:
+        self._plan = plan
+        self._outputs = Outputs(output_bytes(plan.limits))
+        self._fonts = font_lists(Path(plan.font_cache))
+        self._write_fonts()
+        self._cage = None
+        if plan.confined:
+            from course.instructor.sandbox.confine.cage import Cage
+
+            self._cage = Cage(plan)
+            heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
+        os.cpu_count = lambda: _CORES
+        # The shell comes first: libraries choose how to display things when they are imported.
+        shell = make_shell(self._outputs)
+        with shell.builtin_trap:
+            from course import datasets
+            from course.instructor.sandbox.kernel.cells import Cells
+
+            self._cells = Cells(shell)
+            datasets.pin({name: Path(file) for name, file in plan.data.items()})
+            if warm:
+                warm_up(plan.imports, self._is_public)
+        self._outputs.take()
+        self._running = False
+
+    def serve(self, channel: socket.socket, folder: Path) -> None:
+        channel.set_inheritable(False)
+        scratch = Scratch(folder)
+        self._outputs.pid = pid = getpid()
+        self._move_in(scratch)
+        try:
+            listeners = self._cage.enter(scratch.root) if self._cage else []
+        except CourseError as error:
+            channel.sendall(f"{to_json({'pid': pid, 'refusal': str(error)})}\n".encode())
+            return
+        greeting = f"{to_json({'pid': pid})}\n".encode()
+        if listeners:
+            socket.send_fds(channel, [greeting], listeners)
+            os.close(*listeners)
+        else:
+            channel.sendall(greeting)
+        send, requests = channel.sendall, channel.makefile("rb")
+        _seed(int(requests.readline()))
+        for line in requests:
+            reply = self._answer(_from_json(line.decode()))
+            if getpid() != pid:
+                _exit(0)  # The cell forked, and this is the copy.
+            send(reply)
+
+    def _answer(self, request: dict[str, Any]) -> bytes:
+        signal.signal(signal.SIGINT, self._interrupt)
+        self._running = True
+        error = self._cells.run(request["source"], request["is_test"])
+        self._running = False
+        ending = {
+            "token": request["token"],
+            "error": None if error is None else type(error).__name__,
+            "message": "" if error is None else message(error),
+            "value": self._cells.value,
+        }
+        observed = self._cells.observed if len(self._cells.observed) < OBSERVED_BYTES else "null"
+        return f"{to_json(ending)}\n{observed}\n{self._outputs.take()}\n".encode()
+
+    def _interrupt(self, *_: object) -> None:
+        if self._running:
+            raise KeyboardInterrupt
+
+    def _is_public(self, file: Path) -> bool:
+        return self._cage is None or self._cage.access.covers(file)
+
+    def _write_fonts(self) -> None:
+        for name, content in self._fonts.items():
+            Path(os.environ["MPLCONFIGDIR"], name).write_bytes(content)
+
+    def _move_in(self, scratch: Scratch) -> None:
+        os.chdir(scratch.work)
+        os.environ.update(runtime.own_folders(scratch.home))
+        os.environ["COURSE_INSTALL_MARK"] = str(scratch.install_mark)
+        tempfile.tempdir = None
+        self._write_fonts()
+        sys.argv = ["ipykernel_launcher.py"]
+        # As in Jupyter, a file beside the notebook hides a package but not the standard library.
+        packages = (place for place, path in enumerate(sys.path) if path.endswith("-packages"))
+        sys.path.insert(next(packages, 0), "")
+        for descriptor, file in enumerate(scratch.streams.values(), start=1):
+            opened = os.open(file, os.O_WRONLY | os.O_APPEND)
+            os.dup2(opened, descriptor)
+            os.close(opened)
+        if sys.platform == "linux":
+            self._cap_resources()
+
+    def _cap_resources(self) -> None:
+        """Have one huge request fail at once. The warden watches the totals."""
+        import resource
+
+        limits = self._plan.limits
+        caps = {
+            resource.RLIMIT_DATA: psutil.Process().memory_info().data + 2 * limits.memory_mb * MB,
+            resource.RLIMIT_FSIZE: (limits.disk_mb + 1) * MB,
+            resource.RLIMIT_NOFILE: 1024,
+            resource.RLIMIT_CORE: 0,
+        }
+        for kind, cap in caps.items():
+            with suppress(ValueError):  # The limit in force is lower already.
+                resource.setrlimit(kind, (int(cap), int(cap)))
+
+
+def _seed(seed: int) -> None:
+    random.seed(seed)
+    if "numpy.random" in sys.modules:
+        sys.modules["numpy.random"].seed(seed)
+
+
+def main() -> None:
+    """Where there is no fork, each kernel starts here."""
+    folder, scratch, descriptor = sys.argv[1:]
+    if sys.platform == "win32":
+        channel = socket.fromshare(sys.stdin.buffer.read())
+    else:
+        channel = socket.socket(fileno=int(descriptor))
+    Kernel(Plan.load(folder), warm=False).serve(channel, Path(scratch))
+    _exit(0)

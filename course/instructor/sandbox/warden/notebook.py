@@ -1,0 +1,129 @@
+"""Runs a job's cells in order, and starts again without any cell that cost it its kernel."""
+
+import os
+import secrets
+
+from course.errors import CourseError
+from course.instructor.sandbox.job import Cell, CellRun, Ending, Job, Run
+from course.instructor.sandbox.warden.launch import Launcher
+from course.instructor.sandbox.warden.limits import Stop
+from course.instructor.sandbox.warden.session import Session
+from course.instructor.sandbox.warden.transcript import Transcript
+
+_INSTALL_NOTE = "A command to install packages was ignored: grading uses the course's environment."
+# What a restart is charged at least, so that a notebook cannot restart without end.
+_RESTART_SECONDS = 0.1
+
+
+def run_job(job: Job, launcher: Launcher) -> Run:
+    notebook = _Notebook(job, launcher)
+    run = notebook.run
+    try:
+        for cell in job.cells:
+            run.cells.append(notebook.run_cell(cell))
+    except CourseError:
+        raise
+    except Exception as error:
+        run.fault = f"The sandbox failed: {error}"
+        run.cells += [
+            CellRun(Ending.NOT_RUN, reason=run.fault) for _ in job.cells[len(run.cells) :]
+        ]
+    finally:
+        notebook.end_session()
+    return run
+
+
+class _Notebook:
+    def __init__(self, job: Job, launcher: Launcher) -> None:
+        self.run = Run(job.name, [])
+        self._files = job.files
+        self._launcher = launcher
+        self._limits = launcher.plan.limits
+        self._transcript = Transcript(self._limits)
+        # Fresh for each submission, and the same after a restart, so that the state is too.
+        self._seed = secrets.randbits(32)
+        self._session: Session | None = None
+        self._to_repeat: list[Cell] = []
+        self._seconds_left = self._limits.notebook_seconds
+        # Repeating cells has time of its own: a slow, right answer is not charged twice.
+        self._repeat_seconds_left = 2 * self._limits.notebook_seconds
+
+    def run_cell(self, cell: Cell) -> CellRun:
+        session = self._ready_session() if self._seconds_left > 0 else None
+        if session is None:
+            return CellRun(Ending.NOT_RUN, reason=f"This cell was not run: {self._out_of_time()}")
+        seconds = min(self._limits.cell_seconds, self._seconds_left)
+        count = len(self.run.cells) + 1
+        try:
+            reply = session.run(cell, seconds)
+        except Stop as stop:
+            outputs = self._transcript.outputs(b"", session.take_streams(), count)
+            result = CellRun(Ending.STOPPED, outputs, reason=str(stop))
+            self.end_session()
+        else:
+            outputs = self._transcript.outputs(reply.outputs, session.take_streams(), count)
+            result = CellRun(Ending.FINISHED, outputs)
+            if session.timed_out:
+                result.ending = Ending.STOPPED
+            elif reply.error is not None:
+                result.ending, result.error = Ending.RAISED, reply.error
+                result.reason = self._explain(reply.error, reply.message, cell)
+            elif cell.is_test:
+                result.value = reply.value
+                result.observed = self._transcript.observed(reply.observed)
+        self._seconds_left -= session.seconds
+        if session.timed_out:
+            result.reason = (
+                f"This cell was stopped at the time limit of {seconds:g} seconds."
+                if seconds == self._limits.cell_seconds
+                else f"This cell was stopped: {self._out_of_time()}"
+            )
+        if result.ending != Ending.STOPPED:
+            self._to_repeat.append(cell)
+        return result
+
+    def end_session(self) -> None:
+        if session := self._session:
+            self._session = None
+            self.run.cpu_seconds += session.family.cpu_seconds
+            if os.path.lexists(session.scratch.install_mark):
+                self.run.notes = [_INSTALL_NOTE]
+            session.close()
+
+    def _ready_session(self) -> Session | None:
+        while self._session is None and self._repeat_seconds_left > 0:
+            self._session = Session(self._launcher, self._files, self._seed)
+            self._repeat_seconds_left -= _RESTART_SECONDS
+            self._repeat(self._session)
+        return self._session
+
+    def _repeat(self, session: Session) -> None:
+        """Bring a new kernel to the state that the earlier cells left."""
+        for place, cell in enumerate(self._to_repeat):
+            try:
+                session.run(cell, min(self._limits.cell_seconds, self._repeat_seconds_left))
+                failed = session.timed_out
+            except Stop:
+                failed = True
+            self._repeat_seconds_left -= session.seconds
+            if failed:
+                del self._to_repeat[place]
+                self.end_session()
+                return
+            session.take_streams()
+
+    def _out_of_time(self) -> str:
+        return f"the notebook reached its time limit of {self._limits.notebook_seconds:g} seconds."
+
+    def _explain(self, error: str, message: str, cell: Cell) -> str:
+        if error == "StdinNotImplementedError":
+            return message
+        if error == "SystemExit":
+            return "This cell called exit(), which ends only the cell."
+        if error == "MemoryError":
+            return (
+                f"This cell asked for more than the limit of {self._limits.memory_mb} MB of memory."
+            )
+        # What a test's error says may give the test away.
+        detail = f": {message.splitlines()[0][:200]}" if message and not cell.is_test else "."
+        return f"This cell raised {error}{detail}"

@@ -1,0 +1,146 @@
+"""One kernel, from its start to its end."""
+
+import json
+import os
+import secrets
+import select
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from course.instructor.sandbox import runtime
+from course.instructor.sandbox.job import Cell
+from course.instructor.sandbox.protocol import OBSERVED_BYTES, output_bytes
+from course.instructor.sandbox.warden.family import Family, is_alive
+from course.instructor.sandbox.warden.launch import TICK_SECONDS, Launcher, copy_files
+from course.instructor.sandbox.warden.limits import Allowance, Stop
+from course.instructor.sandbox.warden.replies import GARBLED, Reply, read_reply
+
+# How long an interrupted cell has to end before its kernel is killed.
+_GRACE_SECONDS = 0.5
+_DIED = "This cell ended or crashed the Python process."
+
+
+class Session:
+    def __init__(self, launcher: Launcher, files: dict[str, Path], seed: int) -> None:
+        self._launcher = launcher
+        self._limits = limits = launcher.plan.limits
+        self.scratch = launcher.make_scratch()
+        try:
+            copy_files(files, self.scratch.work)
+            self._channel, pid, listeners = launcher.start(self.scratch)
+        except BaseException:
+            runtime.remove(self.scratch.root)
+            raise
+        self.family = Family(pid)
+        self._allowance = Allowance(limits, self.family, self.scratch.root)
+        self._streams = {name: os.open(f, os.O_RDWR) for name, f in self.scratch.streams.items()}
+        self._consent = None
+        if listeners:
+            from course.instructor.sandbox.warden.consent import Consent
+
+            self._consent = Consent(listeners[0], self.family, self.scratch.root, self._on_new_task)
+        self._new_tasks = 0
+        self._next_tick = time.monotonic() + TICK_SECONDS
+        self._channel.sendall(b"%d\n" % seed)
+        self._channel.setblocking(False)
+        # What the last cell was charged, and whether it was interrupted for taking too long.
+        self.seconds = 0.0
+        self.timed_out = False
+        self._give_up_at = 0.0
+
+    def run(self, cell: Cell, seconds: float) -> Reply:
+        """Raises Stop when the kernel is of no further use."""
+        token = secrets.token_hex(16)
+        self.seconds, self.timed_out = 0, False
+        self._started = time.monotonic(), self.family.cpu_seconds, self.family.waited_seconds
+        try:
+            lines = self._exchange(json.dumps(vars(cell) | {"token": token}) + "\n", seconds)
+        except ConnectionError:
+            raise Stop(_DIED) from None
+        finally:
+            self._charge()
+        reply = read_reply(lines, token)
+        if self._new_tasks or not self._consent:
+            self._check_processes()
+        # A cell that was cut short while it filled the memory would leave none for the others.
+        cut_short = self.timed_out or reply.error == "MemoryError"
+        self._allowance.check_memory(share=0.5 if cut_short else 1)
+        self._allowance.check_files()
+        return reply
+
+    def take_streams(self) -> dict[str, str]:
+        """What was written straight to descriptors 1 and 2 since the last call."""
+        texts = {}
+        for name, file in self._streams.items():
+            if os.fstat(file).st_size:
+                os.lseek(file, 0, os.SEEK_SET)
+                texts[name] = os.read(file, output_bytes(self._limits) + 1).decode(errors="replace")
+                os.ftruncate(file, 0)
+        return texts
+
+    def close(self) -> None:
+        self.family.kill()
+        self._channel.close()
+        for descriptor in self._streams.values():
+            os.close(descriptor)
+        if self._consent:
+            os.close(self._consent.listener)
+        runtime.remove(self.scratch.root)
+
+    def _exchange(self, request: str, seconds: float) -> bytes:
+        unsent = memoryview(request.encode())
+        received, lines = bytearray(), 0
+        # JSON spells a control character in six bytes.
+        longest = OBSERVED_BYTES + 6 * output_bytes(self._limits) + 100_000
+        listeners = [self._consent.listener] if self._consent else []
+        while lines < 3:
+            if unsent:
+                with suppress(BlockingIOError):
+                    unsent = unsent[self._channel.send(unsent) :]
+            sending = [self._channel] if unsent else []
+            wait = max(self._next_tick - time.monotonic(), 0)
+            ready = select.select([self._channel, *listeners], sending, [], wait)[0]
+            if self._channel in ready:
+                if not (chunk := self._channel.recv(1 << 18)):
+                    raise Stop(_DIED)
+                received += chunk
+                lines += chunk.count(b"\n")
+                if len(received) > longest:
+                    raise Stop(GARBLED)
+            if self._consent and self._consent.listener in ready:
+                self._consent.answer()
+            if lines < 3 and time.monotonic() >= self._next_tick:
+                self._tick(seconds)
+        return bytes(received)
+
+    def _tick(self, seconds: float) -> None:
+        self._launcher.check_dismissed()
+        if not is_alive(self.family.kernel):
+            raise Stop(_DIED)
+        self._check_processes()
+        self._allowance.check_memory()
+        self._allowance.check_files(self.family.deleted_files_held())
+        self._charge()
+        if self.timed_out and self.seconds > self._give_up_at:
+            raise Stop("This cell did not stop when it was interrupted.")
+        if self.seconds > seconds and not self.timed_out:
+            self.timed_out, self._give_up_at = True, self.seconds + _GRACE_SECONDS
+            self.family.interrupt()
+        self._next_tick = time.monotonic() + TICK_SECONDS
+
+    def _charge(self) -> None:
+        """Count the time that the cell would have taken on one core of an idle machine."""
+        self.family.read_clocks()
+        started, cpu_before, waited_before = self._started
+        unhindered = time.monotonic() - started - (self.family.waited_seconds - waited_before)
+        self.seconds = max(self.family.cpu_seconds - cpu_before, unhindered)
+
+    def _on_new_task(self) -> None:
+        self._new_tasks += 1
+        if len(self.family.members) + self._new_tasks > self._limits.processes:
+            self._check_processes()
+
+    def _check_processes(self) -> None:
+        self._new_tasks = 0
+        self._allowance.check_processes()
