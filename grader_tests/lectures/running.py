@@ -14,6 +14,7 @@ from nbclient import NotebookClient
 from support import REPO
 
 from course import datasets
+from course.instructor.sandbox.course import data_used
 
 FOLDER = REPO / "source" / "lectures"
 STEMS = sorted(path.stem for path in FOLDER.glob("*.ipynb"))
@@ -37,8 +38,7 @@ def read(stem):
 
 
 def data_of(stem):
-    code = "".join(cell.source for cell in read(stem).cells)
-    return [name for name in datasets.NAMES if f'("{name}")' in code]
+    return data_used([FOLDER / f"{stem}.ipynb"])
 
 
 def pins(stem):
