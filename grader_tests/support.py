@@ -12,6 +12,7 @@ from course import datasets
 
 REPO = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
+HOMEWORK = sorted(path.name for path in (REPO / "source").glob("hw*"))
 
 
 def run(program, *args, cwd, ok=True, env=None):
@@ -61,3 +62,9 @@ def write_notebook(path, cells):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(notebook | {"nbformat": 4, "nbformat_minor": 5}), encoding="utf-8")
     return path
+
+
+def nbval(folder, env=None):
+    """Run each notebook of a folder in a real kernel; a cell that raises fails."""
+    options = ("--nbval-lax", "--nbval-current-env", "-q", "-p", "no:cacheprovider")
+    assert " passed" in run("pytest", *options, ".", cwd=folder, env=env)

@@ -1,0 +1,79 @@
+"""Every answer that an author wrote down gets the points and the sentence that they intended."""
+
+import pytest
+from support import course
+
+from course.checks.judge import judge
+from course.checks.key import FINGERPRINT_FILE, Key
+from course.checks.verdict import Status
+from course.instructor.demo.students import BLANK, Student, hand_in
+from course.instructor.folder import CourseFolder
+from course.instructor.gradebook.results import read_results
+from course.instructor.release.fingerprint import fingerprint
+
+
+@pytest.fixture(scope="package")
+def graded(assignment, demo):
+    """A student for each answer, who gives the solution to every other question."""
+    folder = CourseFolder(demo.root)
+    students = [Student("solution")] + [
+        Student(f"{question.id}-{answer.id}", {question.id: answer})
+        for question in assignment.questions
+        for answer in (*question.right, *question.choices, *question.mistakes, BLANK)
+    ]
+    for student in students:
+        hand_in(folder, assignment, student)
+    course("grade", assignment.name, cwd=demo.root)
+    results = {result.student: result for result in read_results(folder, assignment.name)}
+    return [(student, results[student.id]) for student in students]
+
+
+def each_answer(assignment, graded):
+    for student, result in graded:
+        found = {question.id: question for question in result.questions}
+        for question in assignment.questions:
+            yield f"{question.id} of {student.id}", student.answer(question), found[question.id]
+
+
+def test_the_demo_gives_every_planted_score(demo):
+    assert "All 8 scores equal the planted ones" in demo.output
+
+
+def test_each_answer_earns_its_points_and_costs_no_others(assignment, graded):
+    misjudged = [
+        f"{where}: {got.points:g} points, not {answer.points:g}. {got.message}"
+        for where, answer, got in each_answer(assignment, graded)
+        if got.points != answer.points
+    ]
+    assert not misjudged, "\n".join(misjudged)
+
+
+def test_each_known_mistake_gets_its_own_sentence(assignment, graded):
+    for where, answer, got in each_answer(assignment, graded):
+        if answer.says:
+            assert (got.status, got.message) == (Status.WRONG, answer.says), where
+
+
+def test_a_blank_is_not_attempted(assignment, graded):
+    for where, answer, got in each_answer(assignment, graded):
+        if answer is BLANK:
+            assert got.status == Status.NOT_ATTEMPTED, where
+
+
+def test_no_answer_needs_the_instructors_attention(graded):
+    assert {student.id: result.flags for student, result in graded if result.flags} == {}
+
+
+def test_visible_checks_accept_right_answers_and_never_misname_a_mistake(assignment, demo):
+    key = Key.read(demo.root / ".keys" / f"{assignment.name}.json")
+    path = demo.root / f"visible-{FINGERPRINT_FILE}"
+    path.write_bytes(fingerprint(assignment, key).to_bytes())
+    for name, sealed in Key.read(path).questions.items():
+        for case in key.questions[name].cases:
+            observed = {check: {"facets": facets} for check, facets in case.seen.items()}
+            earlier = {} if case.given else dict.fromkeys(key.questions, "")
+            verdict = judge(sealed, observed, earlier)
+            if not case.says:
+                assert verdict.status == Status.RIGHT, (name, case.variant, case.given)
+            elif verdict.is_known_mistake and not case.given:
+                assert verdict.message == case.says, (name, case.variant)
