@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from course import datasets
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
@@ -11,3 +13,11 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"Skipped in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture
+def runnable_course(tmp_path):
+    """A folder in which any notebook finds its data: the real sets, or else the simulations."""
+    if not all(map(datasets.is_present, datasets.NAMES)):
+        datasets.simulate(tmp_path)
+    return tmp_path

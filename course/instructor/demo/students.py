@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from nbgrader.utils import is_solution
+from nbgrader.utils import is_task
 
 from course.instructor.files import write_whole
 from course.instructor.folder import CourseFolder
@@ -38,9 +38,8 @@ def simulate_class(assignment: Assignment, size: int, seed: int) -> Iterator[Stu
     questions = assignment.questions
     difficulty = {question.id: rng.uniform(0.3, 1.7) for question in questions}
     ids = [f"sim{number:0{max(3, len(str(size)))}}" for number in range(1, size + 1)]
-    fixed = [{}, dict.fromkeys(difficulty, BLANK)]
-    yield from map(Student, ids, fixed)
-    for id in ids[len(fixed) :]:
+    yield from map(Student, ids, [{}, dict.fromkeys(difficulty, BLANK)], [True, False])
+    for id in ids[2:]:
         slips = rng.betavariate(1.5, 6)
         answers: dict[str, Answer] = {}
         for question in questions:
@@ -60,11 +59,11 @@ def hand_in(folder: CourseFolder, assignment: Assignment, student: Student) -> N
             if question.notebook == name
         }
         cells = []
-        for cell in released.cells:
+        for before, cell in zip([None, *released.cells], released.cells, strict=False):
             text = answers.get(cell.metadata.get("nbgrader", {}).get("grade_id"))
             if text:
                 cell = {**cell, "source": f"# Answered by {student.id}\n{text}"}
-            elif student.writes and is_solution(cell) and cell.cell_type == "markdown":
+            elif student.writes and before and is_task(before) and cell.cell_type == "markdown":
                 cell = {**cell, "source": f"The written answer of simulated student {student.id}."}
             cells.append(cell)
         path = folder.path("submitted", assignment.name, student.id) / f"{name}.ipynb"

@@ -1,0 +1,1 @@
+"""Times `course` against nbgrader. Run it with `make bench`, on a quiet machine."""

@@ -1,0 +1,126 @@
+"""`course release`, on this repository and on small courses."""
+
+import json
+import shutil
+
+import pytest
+from support import REPO, cell, course, nbval, run, write_notebook
+
+from course.errors import CourseError
+from course.instructor.folder import CourseFolder
+from course.instructor.release.generate import generate
+from course.instructor.release.refresh import released_files
+from course.instructor.release.step import release_all
+
+FOLDER = CourseFolder(REPO)
+
+
+def question(id, solution, checks=None, notes=""):
+    checks = checks or f'checks.number("{id}")'
+    test = f'from course import checks\n\nchecks.grade("{id}", {checks})'
+    return [
+        cell(f"### BEGIN SOLUTION\n{solution}\n### END SOLUTION", id=f"{id}-answer", solution=True),
+        cell(test, id=id, grade=True, locked=True, points=2),
+        cell(f"### BEGIN HIDDEN TESTS\n{notes}\n### END HIDDEN TESTS", "raw"),
+    ]
+
+
+def mistake(code):
+    return f'[[mistake]]\nsays = "A slip."\ncode = "{code}"\n'
+
+
+def small_course(root, *cells):
+    write_notebook(root / "source/hw/hw.ipynb", list(cells))
+    shutil.copy(REPO / "nbgrader_config.py", root)
+    return root
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+@pytest.mark.parametrize("name", FOLDER.assignments())
+def test_the_committed_release_is_current(name):
+    committed = contents(REPO / "release" / name)
+    committed.pop("fingerprint.json", None)
+    assert committed == released_files(generate(FOLDER, name)), f"run `course release {name}`"
+
+
+def test_the_release_has_nothing_that_the_source_lacks():
+    assert sorted(path.name for path in (REPO / "release").iterdir()) == FOLDER.assignments()
+
+
+def test_no_source_notebook_keeps_its_outputs():
+    for path in (REPO / "source").glob("*/*.ipynb"):
+        cells = json.loads(path.read_bytes())["cells"]
+        assert not any(each.get("outputs") for each in cells), f"clear the outputs of {path.name}"
+
+
+def test_the_projects_rubric_is_not_released():
+    assignment = generate(FOLDER, "project")
+    for name, master in assignment.masters.items():
+        assert "MARK SCHEME" in json.dumps(master)
+        assert "MARK SCHEME" not in json.dumps(assignment.released[name])
+
+
+@pytest.mark.parametrize("step", ["source", "release"])
+@pytest.mark.parametrize("name", ["lectures", "project"])
+def test_nbval_runs_the_lectures_and_the_project(step, name, runnable_course):
+    nbval(shutil.copytree(REPO / step / name, runnable_course / name))
+
+
+def test_releasing_afresh_gives_the_same_bytes_and_matches_nbgraders_own(tmp_path):
+    root = small_course(tmp_path, *question("a", "a = 0.5", notes=mistake("a = 2")))
+    course("release", cwd=root)
+    first = contents(root / "release/hw")
+    assert set(first) == {"hw.ipynb", "fingerprint.json"}
+    shutil.rmtree(root / ".keys")
+    (root / "release/hw/hw.ipynb").rename(root / "release/hw/withdrawn.ipynb")
+    course("release", "h", cwd=root / "source")
+    assert contents(root / "release/hw") == first
+    run("nbgrader", "generate_assignment", "hw", "--force", cwd=root)
+    theirs = json.loads((root / "release/hw/hw.ipynb").read_bytes())
+    assert theirs["cells"] == json.loads(first["hw.ipynb"])["cells"]
+
+
+def test_without_a_data_set_the_rest_is_released_and_it_is_named(tmp_path):
+    root = small_course(tmp_path, *question("a", "a = 1"))
+    load = cell('from course import datasets\nwine = datasets.load("wine")')
+    write_notebook(root / "source/cellar/cellar.ipynb", [load, *question("b", "b = len(wine)")])
+    output = course("release", cwd=root, env={"COURSE_DATA_DIR": str(tmp_path / "none")})
+    assert "cellar needs data that is not on this machine: wine. Run `course data`" in output
+    assert [path.name for path in (root / ".keys").iterdir()] == ["hw.json"]
+
+
+FIRST = question("a", "a = 1", notes=mistake("a = 2"))
+BUILDS = 'builds_on = "{}"'
+AUTHORS_ERRORS = {
+    "cannot tell mistake-1 of a from the solution": question(
+        "a", "a = 1", notes=mistake("a = 1.0")
+    ),
+    "mistake-1 of a changes the result of b": FIRST + question("b", "b = a + 1"),
+    "b cannot be answered": FIRST + question("b", "b = 1 / (a - 2)", notes=BUILDS.format("a")),
+    "differently each time": question("a", "import random\na = random.random()"),
+    "The solution fails in cell a-answer": question("a", "a = 1 / 0"),
+    "fails its own check": question("a", "a = 'one'"),
+    "not valid TOML": question("a", "a = 1", notes="hints = ["),
+    "bad entry, hint": question("a", "a = 1", notes='hint = "x"'),
+    "not an earlier question": question("a", "a = 1", notes=BUILDS.format("z")),
+    "uses `len`": question("a", "a = abs", "checks.number(checks.call('a', len('ab')))"),
+    "has no answer cell": FIRST[1:],
+    "Duplicate grade id": FIRST + [FIRST[0] | {"id": "copy"}],
+    "chain of more than 3": FIRST
+    + [
+        each
+        for name, parent in ("ba", "cb", "dc")
+        for each in question(name, f"{name} = {parent}", notes=BUILDS.format(parent))
+    ],
+}
+
+
+@pytest.mark.parametrize("cause", AUTHORS_ERRORS)
+def test_a_question_that_would_be_graded_wrongly_is_refused(cause, tmp_path):
+    root = small_course(tmp_path, *AUTHORS_ERRORS[cause])
+    with pytest.raises(CourseError, match=cause):
+        list(release_all(CourseFolder(root), ["hw"]))
+    assert not (root / "release").exists()
