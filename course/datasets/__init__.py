@@ -1,6 +1,6 @@
 """The course's six data sets, by name and from any folder: `datasets.load("tips")`."""
 
-from course.datasets.catalogue import CATALOGUE, NAMES, DataSet
+from course.datasets.catalogue import CATALOGUE, NAMES, credits
 from course.datasets.loading import load, path, pin, used
 from course.datasets.lookup import digest, is_present, is_simulated, locate
 from course.datasets.simulated import simulate
@@ -8,7 +8,7 @@ from course.datasets.simulated import simulate
 __all__ = [
     "CATALOGUE",
     "NAMES",
-    "DataSet",
+    "credits",
     "digest",
     "is_present",
     "is_simulated",

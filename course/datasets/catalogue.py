@@ -14,7 +14,7 @@ class DataSet:
     title: str
     file: str
     credit: str
-    licence: str = "No licence is stated."
+    licence: str = "No licence for the data was found."
     # Both are empty for a set that is installed with the course.
     url: str = ""
     sha256: str = ""
@@ -35,7 +35,7 @@ _DATA_SETS = [
         "paris-paintings.csv",
         "Coded from Paris auction catalogues of 1764 to 1780 by Sandra van Ginhoven and Hilary Coe "
         "Cronheim (Duke Art, Law and Markets Initiative). Published in Data Science in a Box.",
-        licence="CC BY-SA 4.0 (https://creativecommons.org/licenses/by-sa/4.0/).",
+        licence="Licensed [CC BY-SA 4.0](https://creativecommons.org/licenses/by-sa/4.0/).",
         url=f"{_GITHUB}/tidyverse/datascience-box/cffeeb26b918c8eec5ec4e757b46a1e1935084bd"
         "/course-materials/_slides/u4-d01-language-of-models/data/paris-paintings.csv",
         sha256="45329759a40e1c1b6320a403113b265295149264f20b3e1d69f5eb4b27577e74",
@@ -52,7 +52,7 @@ _DATA_SETS = [
         "Avocado sales",
         "avocado.csv",
         "Weekly sales reported by the Hass Avocado Board, compiled by Justin Kiggins (2018).",
-        licence="ODbL according to a mirror; not confirmed at the source.",
+        licence="A mirror gives the licence as ODbL, which is not confirmed at the source.",
         url=f"{_GITHUB}/realpython/materials/591d6afa72c63f747f49038ceb38934aedae4657"
         "/python-dash/avocado_analytics_1/avocado.csv",
         sha256="a608b8513343e063a3d7440d863f94a73f99084b3c24205cafb8d02792653cc9",
@@ -83,3 +83,14 @@ def describe(name: str) -> DataSet:
     if name not in CATALOGUE:
         raise CourseError(f"There is no data set {name!r}. Choose from: {', '.join(NAMES)}.")
     return CATALOGUE[name]
+
+
+def credits() -> str:
+    """Markdown that credits every data set."""
+    sections = []
+    for each in _DATA_SETS:
+        source = f" [Source of `{each.file}`]({each.url})." if each.url else ""
+        sections.append(
+            f"## {each.title} (`{each.name}`)\n\n{each.credit} {each.licence}{source}\n"
+        )
+    return "\n".join(sections)

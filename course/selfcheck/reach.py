@@ -21,7 +21,7 @@ class Watch:
         self.found: list[str] = []
         self._code = code
         self._folder = Path.cwd().resolve()
-        package = Path(datasets.__file__).parents[1]
+        package = str(Path(datasets.__file__).parents[1])
         libraries = [sys.prefix, sys.base_prefix, site.getusersitepackages(), package]
         libraries += site.getsitepackages()
         self._libraries = [Path(each).resolve() for each in libraries]

@@ -46,7 +46,7 @@ def invent() -> pd.DataFrame:
 
 
 def _sales(random: np.random.Generator, share: float, price: float) -> pd.DataFrame:
-    regions = {}
+    regions: dict[str, pd.DataFrame] = {}
     for area, cities in CITIES.items():
         markets = {city: _market(random, share, price) for city in cities.split()}
         countryside = _market(random, 2 * share, price)

@@ -1,0 +1,1 @@
+"""`course publish`: the git repository that students copy, with a history of its own."""
