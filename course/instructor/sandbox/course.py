@@ -10,7 +10,7 @@ from course.instructor.folder import CONFIG_FILE, CourseFolder
 from course.instructor.sandbox.pool import Sandbox
 
 _STEPS = ("source", "release", "submitted", "autograded", "feedback", "solution")
-_DATA = re.compile(r"""datasets\.(?:load|path)\(\s*(?:name\s*=\s*)?["']([\w-]+)["']""")
+_DATA = re.compile(r"""(?:datasets\.(?:load|path)|\bdata)\(\s*(?:name\s*=\s*)?["']([\w-]+)["']""")
 _IMPORT = re.compile(r"^[ \t]*import[ \t]+([\w., \t]+)", re.MULTILINE)
 _FROM_IMPORT = re.compile(r"^[ \t]*from[ \t]+(\w[\w.]*)[ \t]+import\b(\s*\([^)]*|.*)", re.MULTILINE)
 # Calls that import a library behind the notebook's back.
@@ -27,12 +27,15 @@ def open_sandbox(
     confined: bool = True,
 ) -> Sandbox:
     notebooks = [path for name in assignment_names for path in folder.notebooks(name)]
-    located = {name: datasets.locate(name, folder.root) for name in data_used(notebooks)}
+    located = {
+        name: path for name in datasets.NAMES if (path := datasets.locate(name, folder.root))
+    }
     return Sandbox(
         limits=folder.settings.limits,
         workers=workers,
         imports=_imports_used(notebooks),
-        data={name: path for name, path in located.items() if path},
+        data={name: located[name] for name in data_used(notebooks) if name in located},
+        spare_data=located,
         secret=_private_paths(folder),
         confined=confined,
     )
@@ -72,6 +75,6 @@ def _code(notebooks: Iterable[Path]) -> str:
 
 def _private_paths(folder: CourseFolder) -> list[Path]:
     database = folder.config.CourseDirectory.get("db_url", "").removeprefix("sqlite:///")
-    names = (database or "gradebook.db", CONFIG_FILE, "course.toml", ".git")
+    names = (database or "gradebook.db", CONFIG_FILE, "course.toml", "attempts", ".git")
     steps = map(folder.step, _STEPS)
     return [folder.root, folder.keys, *steps, *(folder.root / name for name in names)]

@@ -19,6 +19,8 @@ class Plan:
     limits: Limits
     imports: list[str]
     data: dict[str, str]
+    # Data sets that a notebook may ask for, but that are not worth parsing in advance.
+    spare_data: dict[str, str]
     secret: list[str]
     confined: bool
     font_cache: str

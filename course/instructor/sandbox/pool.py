@@ -38,6 +38,7 @@ class Sandbox:
         data: Mapping[str, Path] | None = None,
         secret: Iterable[Path] = (),
         confined: bool = True,
+        spare_data: Mapping[str, Path] | None = None,
     ) -> None:
         if confined and not can_confine():
             raise CourseError(
@@ -54,7 +55,8 @@ class Sandbox:
             grader_home=str(Path.home().resolve()),
             limits=self.limits,
             imports=list(imports),
-            data={name: str(path.resolve()) for name, path in (data or {}).items()},
+            data=_resolved(data),
+            spare_data=_resolved(spare_data),
             secret=[str(Path(path).resolve()) for path in secret],
             confined=confined,
             font_cache=str(user_cache_path("regression-course") / "fonts"),
@@ -153,6 +155,10 @@ class Sandbox:
             raise CourseError(reply["refusal"])
         cells = [CellRun(**cell | {"ending": Ending(cell["ending"])}) for cell in reply["cells"]]
         return Run(**reply | {"cells": cells})
+
+
+def _resolved(files: Mapping[str, Path] | None) -> dict[str, str]:
+    return {name: str(path.resolve()) for name, path in (files or {}).items()}
 
 
 def _pipes(warden: subprocess.Popen[bytes]) -> tuple[Any, Any]:

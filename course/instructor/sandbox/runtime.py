@@ -40,16 +40,21 @@ def create() -> tuple[Path, FileLock]:
 def environment(runtime: Path, confined: bool) -> dict[str, str]:
     """Built from nothing, so that no secret of the grader's is passed on."""
     startup = Path(__file__).parent / "startup"
-    libraries = filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep))
+    entries = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+    libraries = [Path(entry).resolve() for entry in entries if entry]
     programs = (runtime / "bin", Path(sys.executable).parent, "/usr/local/bin", os.defpath)
     return {
         **{name: os.environ[name] for name in _KEPT if name in os.environ},
         **{f"{library}_NUM_THREADS": "1" for library in _THREADS},
         **own_folders(runtime / "server"),
         "PATH": os.pathsep.join(map(str, programs)),
-        "PYTHONPATH": os.pathsep.join(str(Path(each).resolve()) for each in (startup, *libraries)),
+        "PYTHONPATH": os.pathsep.join(map(str, [startup, *libraries])),
         "PYTHONUSERBASE": site.getuserbase(),
+        "PYTHONHASHSEED": "0",
         "PYTHONUTF8": "1",
+        # Keeps freed memory for the next array, in place of faulting it in again.
+        "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+        "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
         "PIP_NO_INDEX": "1",
         "PLOTLY_RENDERER": "plotly_mimetype",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
@@ -62,7 +67,7 @@ def environment(runtime: Path, confined: bool) -> dict[str, str]:
 def own_folders(home: Path) -> dict[str, str]:
     """The variables that send a process's private and temporary files to `home`."""
     names = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "JOBLIB_TEMP_FOLDER", "MPLCONFIGDIR")
-    return dict.fromkeys(names, str(home))
+    return dict.fromkeys((*names, "COURSE_HOME"), str(home))
 
 
 def python(module: str, *arguments: object) -> list[str]:

@@ -19,7 +19,7 @@ class Cage:
     """Worked out once in the server, and entered by each kernel."""
 
     def __init__(self, plan: Plan) -> None:
-        extra = [f"{plan.runtime}/bin", *plan.data.values()]
+        extra = [f"{plan.runtime}/bin", *plan.data.values(), *plan.spare_data.values()]
         self.access = Access(plan.secret, extra, plan.grader_home)
         self._version = landlock_version()
         self._filter = seccomp.Filter(platform.machine(), self._version >= landlock.SCOPES_SINCE)

@@ -2,8 +2,10 @@
 
 import ast
 import builtins
+import re
 import sys
 from contextlib import suppress
+from importlib import import_module
 from inspect import CO_COROUTINE
 from numbers import Real
 from sys import setprofile, settrace
@@ -13,17 +15,18 @@ from IPython.core.async_helpers import get_asyncio_loop
 from IPython.core.displayhook import DisplayHook
 from IPython.core.inputtransformer2 import TransformerManager
 
-from course.checks import modes
 from course.instructor.sandbox.kernel.errors import error_output
 from course.instructor.sandbox.kernel.outputs import to_json
 from course.instructor.sandbox.kernel.shell import ZMQInteractiveShell
 
 # The functions below keep the real `compile`, `eval` and the rest, whatever a notebook rebinds.
-__builtins__ = dict(vars(builtins))
+__builtins__ = dict(vars(builtins))  # type: ignore[assignment]
 
 _Expr, _Expression, _ONLY_AST = ast.Expr, ast.Expression, ast.PyCF_ONLY_AST
 _AWAIT = ast.PyCF_ALLOW_TOP_LEVEL_AWAIT
 _TEST = "<test>"
+# These magics would hand a test's code back to the shell, and `%%capture` would hide its failure.
+_WRAPPERS = re.compile(r"^([ \t]*)(?:%%(?:capture|time|timeit)\b.*|%time[ \t]+)", re.MULTILINE)
 
 
 class Cells:
@@ -40,8 +43,8 @@ class Cells:
     def run(self, source: str, is_test: bool) -> BaseException | None:
         """Returns what the cell raised, if it did."""
         self.value, self.observed = None, "null"
-        modes.observer = self._observe if is_test else _ignore
         try:
+            self._take_over_checks(source, is_test)
             if is_test:
                 self._run_test(source)
                 return None
@@ -59,6 +62,12 @@ class Cells:
                 with suppress(Exception):
                     backend.flush_figures()
 
+    def _take_over_checks(self, source: str, is_test: bool) -> None:
+        """Have `grade` only observe. A course that has no use for it is spared the import."""
+        if "course.checks" in source or "course.checks" in sys.modules:
+            modes: Any = import_module("course.checks.modes")
+            modes.observer = self._observe if is_test else _ignore
+
     def _observe(self, observed: object) -> None:
         self.observed = to_json(observed)
 
@@ -69,7 +78,7 @@ class Cells:
         try:
             tree = _compile(source, "exec", _ONLY_AST)
         except SyntaxError:
-            source = self._expand_magics(source)
+            source = self._expand_magics(_WRAPPERS.sub(r"\1", source))
             tree = _compile(source, "exec", _ONLY_AST)
         last = tree.body.pop() if tree.body and isinstance(tree.body[-1], _Expr) else None
         codes = [_compile(tree, "exec")]

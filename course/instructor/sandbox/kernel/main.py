@@ -17,6 +17,7 @@ import psutil
 
 from course.errors import CourseError
 from course.instructor.sandbox import runtime
+from course.instructor.sandbox.kernel.cells import Cells
 from course.instructor.sandbox.kernel.errors import message
 from course.instructor.sandbox.kernel.outputs import Outputs, to_json
 from course.instructor.sandbox.kernel.shell import make_shell
@@ -47,11 +48,12 @@ class Kernel:
         os.cpu_count = lambda: _CORES
         # The shell comes first: libraries choose how to display things when they are imported.
         shell = make_shell(self._outputs)
+        self._cells = Cells(shell)
         with shell.builtin_trap:
             from course import datasets
-            from course.instructor.sandbox.kernel.cells import Cells
+            from course.datasets import lookup
 
-            self._cells = Cells(shell)
+            lookup.pinned.update({name: Path(file) for name, file in plan.spare_data.items()})
             datasets.pin({name: Path(file) for name, file in plan.data.items()})
             if warm:
                 warm_up(plan.imports, self._is_public)

@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from ipykernel import zmqshell
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
-from IPython.core.error import StdinNotImplementedError
+from IPython.core.error import StdinNotImplementedError, UsageError
 from traitlets import Type
 from traitlets.config import Config
 
@@ -52,13 +52,15 @@ class _Publisher(DisplayPublisher):
 class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
     """Libraries look at this class's name to tell that they are in a notebook."""
 
-    displayhook_class = Type(_ResultHook)
-    display_pub_class = Type(_Publisher)
+    displayhook_class: Any = Type(_ResultHook)
+    display_pub_class: Any = Type(_Publisher)
     outputs: Outputs
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         error = (exc_tuple or sys.exc_info())[1]
-        if error is not None:
+        if isinstance(error, UsageError):
+            self.show_usage_error(error)
+        elif error is not None:
             self.outputs.add("error", **error_output(error, quote=True))
 
     def showsyntaxerror(self, *_: Any, **__: Any) -> None:
@@ -79,7 +81,7 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
         waits = "await" in raw_cell or "async" in raw_cell
         return waits and super().should_run_async(raw_cell, **options)
 
-    def system(self, cmd: str) -> None:  # type: ignore[override]
+    def system(self, cmd: str) -> None:
         """Run `!cmd` on a pipe, since a kernel may not open a terminal."""
         if cmd.rstrip().endswith("&"):
             raise OSError("Background processes not supported.")

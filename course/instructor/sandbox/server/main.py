@@ -10,6 +10,8 @@ import traceback
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from course.instructor.sandbox import runtime
 from course.instructor.sandbox.confine.support import syscall
 from course.instructor.sandbox.plan import Plan
@@ -73,8 +75,10 @@ class Server:
             for key in self._wardens.get_map().values():
                 key.data.close()
             self._kernel.serve(socket.socket(fileno=channel), scratch)
+        except (FileNotFoundError, ConnectionError):
+            pass  # The sandbox was closed while this kernel started.
         except BaseException:
-            traceback.print_exc()
+            traceback.print_exc(file=sys.__stderr__)
         finally:
             os._exit(1)
 
@@ -99,6 +103,9 @@ class Server:
         for group in self._current.values():
             self._end(group)
         self._reap(flags=0)
+        for helper in psutil.Process().children():  # Such as the search for fonts.
+            with suppress(psutil.Error):
+                helper.kill()
         runtime.remove(Path(self._plan.runtime))
         os._exit(0)
 
@@ -106,4 +113,7 @@ class Server:
 def main() -> None:
     folder, *wardens = sys.argv[1:]
     sockets = [socket.socket(fileno=int(number)) for number in wardens]
-    Server(Plan.load(folder)).serve(sockets)
+    try:
+        Server(Plan.load(folder)).serve(sockets)
+    finally:
+        sys.stderr = sys.__stderr__  # The shell has taken it over, and would swallow a traceback.

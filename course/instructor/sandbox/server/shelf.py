@@ -33,15 +33,14 @@ class Shelf(MetaPathFinder, Loader):
         try:
             yield
         finally:
-            seen = [each for each in {*_OPTIONAL, *self._modules} if each in sys.modules]
+            seen = {each for each in (*_OPTIONAL, *self._modules) if each in sys.modules}
             parts = name.split(".")
             lineage = (".".join(parts[:end]) for end in range(1, len(parts) + 1))
             new = [each for each in lineage if each in sys.modules and each not in before]
-            # Its own package aside: `import matplotlib.pyplot` does not make matplotlib need it.
-            needed = [each for each in seen if not each.startswith(f"{parts[0]}.") and each != name]
-            if needed and new and new[0] not in self._modules:
-                self._brings[new[0]] = needed
-                seen.append(new[0])
+            importer = next((each for each in new if each in _OPTIONAL), new[0] if new else None)
+            if seen and importer and importer not in self._modules:
+                self._brings[importer] = sorted(seen - {importer})
+                seen.add(importer)
             for each in seen:
                 self._shelve(each)
 

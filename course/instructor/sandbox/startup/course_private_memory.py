@@ -18,7 +18,7 @@ _SemLock: Any = _multiprocessing.SemLock
 
 
 def _path(name: str) -> str:
-    return f"{os.environ['MPLCONFIGDIR']}/shm-{name.replace('/', '')}"
+    return f"{os.environ['COURSE_HOME']}/shm-{name.replace('/', '')}"
 
 
 def _open(name: str, flags: int, mode: int = 0o600) -> int:

@@ -15,7 +15,7 @@ from course.instructor.sandbox import runtime
 from course.instructor.sandbox.plan import Plan
 from course.instructor.sandbox.protocol import Scratch
 
-TICK_SECONDS = 0.05
+TICK_SECONDS = 0.1
 
 
 class Dismissed(BaseException):

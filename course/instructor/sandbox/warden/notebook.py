@@ -85,10 +85,10 @@ class _Notebook:
     def end_session(self) -> None:
         if session := self._session:
             self._session = None
-            self.run.cpu_seconds += session.family.cpu_seconds
             if os.path.lexists(session.scratch.install_mark):
                 self.run.notes = [_INSTALL_NOTE]
             session.close()
+            self.run.cpu_seconds += session.family.cpu_seconds
 
     def _ready_session(self) -> Session | None:
         while self._session is None and self._repeat_seconds_left > 0:
@@ -101,7 +101,7 @@ class _Notebook:
         """Bring a new kernel to the state that the earlier cells left."""
         for place, cell in enumerate(self._to_repeat):
             try:
-                session.run(cell, min(self._limits.cell_seconds, self._repeat_seconds_left))
+                session.run(cell, min(2 * self._limits.cell_seconds, self._repeat_seconds_left))
                 failed = session.timed_out
             except Stop:
                 failed = True

@@ -4,12 +4,15 @@ import json
 import os
 import secrets
 import select
+import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from course.instructor.sandbox import runtime
 from course.instructor.sandbox.job import Cell
+from course.instructor.sandbox.plan import MB
 from course.instructor.sandbox.protocol import OBSERVED_BYTES, output_bytes
 from course.instructor.sandbox.warden.family import Family, is_alive
 from course.instructor.sandbox.warden.launch import TICK_SECONDS, Launcher, copy_files
@@ -18,6 +21,8 @@ from course.instructor.sandbox.warden.replies import GARBLED, Reply, read_reply
 
 # How long an interrupted cell has to end before its kernel is killed.
 _GRACE_SECONDS = 0.5
+# A cell this quick cannot have used much time or memory, and is not worth measuring.
+_QUICK_SECONDS = 0.01
 _DIED = "This cell ended or crashed the Python process."
 
 
@@ -41,7 +46,8 @@ class Session:
 
             self._consent = Consent(listeners[0], self.family, self.scratch.root, self._on_new_task)
         self._new_tasks = 0
-        self._next_tick = time.monotonic() + TICK_SECONDS
+        self._born = time.monotonic()
+        self._next_tick = self._born + TICK_SECONDS
         self._channel.sendall(b"%d\n" % seed)
         self._channel.setblocking(False)
         # What the last cell was charged, and whether it was interrupted for taking too long.
@@ -59,13 +65,20 @@ class Session:
         except ConnectionError:
             raise Stop(_DIED) from None
         finally:
-            self._charge()
+            self.seconds = time.monotonic() - self._started[0]
+            if self.seconds > _QUICK_SECONDS:
+                self._charge()
         reply = read_reply(lines, token)
+        if reply.error and shutil.disk_usage(self.scratch.root).free < MB:
+            self._allowance.check_files()
+            raise OSError(f"the disk that holds {self._launcher.plan.runtime} is full.")
         if self._new_tasks or not self._consent:
             self._check_processes()
-        # A cell that was cut short while it filled the memory would leave none for the others.
-        cut_short = self.timed_out or reply.error == "MemoryError"
-        self._allowance.check_memory(share=0.5 if cut_short else 1)
+        if self.timed_out or reply.error == "MemoryError":
+            # A cell that was cut short while it filled the memory would leave none for the others.
+            self._allowance.check_memory(share=0.5)
+        elif self.seconds > _QUICK_SECONDS:
+            self._allowance.check_memory()
         self._allowance.check_files()
         return reply
 
@@ -80,6 +93,7 @@ class Session:
         return texts
 
     def close(self) -> None:
+        self.family.read_clocks()
         self.family.kill()
         self._channel.close()
         for descriptor in self._streams.values():
@@ -93,14 +107,14 @@ class Session:
         received, lines = bytearray(), 0
         # JSON spells a control character in six bytes.
         longest = OBSERVED_BYTES + 6 * output_bytes(self._limits) + 100_000
-        listeners = [self._consent.listener] if self._consent else []
+        watched: list[Any] = [self._channel, *([self._consent.listener] if self._consent else [])]
         while lines < 3:
             if unsent:
                 with suppress(BlockingIOError):
                     unsent = unsent[self._channel.send(unsent) :]
             sending = [self._channel] if unsent else []
             wait = max(self._next_tick - time.monotonic(), 0)
-            ready = select.select([self._channel, *listeners], sending, [], wait)[0]
+            ready = select.select(watched, sending, [], wait)[0]
             if self._channel in ready:
                 if not (chunk := self._channel.recv(1 << 18)):
                     raise Stop(_DIED)
@@ -118,9 +132,13 @@ class Session:
         self._launcher.check_dismissed()
         if not is_alive(self.family.kernel):
             raise Stop(_DIED)
-        self._check_processes()
+        # A lone kernel in its first second is the common case, and is spared the slower checks.
+        alone = self._consent and not self._new_tasks and len(self.family.members) == 1
+        thorough = not alone or time.monotonic() > self._born + 1
+        if thorough:
+            self._check_processes()
         self._allowance.check_memory()
-        self._allowance.check_files(self.family.deleted_files_held())
+        self._allowance.check_files(self.family.deleted_files_held() if thorough else 0)
         self._charge()
         if self.timed_out and self.seconds > self._give_up_at:
             raise Stop("This cell did not stop when it was interrupted.")
