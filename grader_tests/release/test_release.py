@@ -83,6 +83,13 @@ def test_releasing_afresh_gives_the_same_bytes_and_matches_nbgraders_own(tmp_pat
     assert theirs["cells"] == json.loads(first["hw.ipynb"])["cells"]
 
 
+def test_checkpoints_stay_private_in_a_folder_with_brackets(tmp_path):
+    root = small_course(tmp_path / "class [1]", *FIRST)
+    write_notebook(root / "source/hw/.ipynb_checkpoints/hw-checkpoint.ipynb", FIRST)
+    (root / "source/hw/table.txt").write_text("given")
+    assert list(generate(CourseFolder(root), "hw").files) == ["table.txt"]
+
+
 def test_without_a_data_set_the_rest_is_released_and_it_is_named(tmp_path):
     root = small_course(tmp_path, *question("a", "a = 1"))
     load = cell('from course import datasets\nwine = datasets.load("wine")')

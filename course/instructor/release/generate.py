@@ -4,6 +4,8 @@ import copy
 import hashlib
 import json
 from collections import Counter
+from fnmatch import fnmatch
+from itertools import product
 from pathlib import Path
 
 import nbformat
@@ -12,7 +14,6 @@ from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
 from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.preprocessors import CheckCellMetadata, SaveCells
-from nbgrader.utils import find_all_files
 from traitlets.utils.importstring import import_item
 
 from course.errors import CourseError
@@ -42,8 +43,7 @@ def generate(folder: CourseFolder, name: str) -> Assignment:
     for id, uses in Counter(question.id for question in questions).items():
         if uses > 1:
             raise CourseError(f"Two notebooks of {name} have a question {id}. Rename one.")
-    found = sorted(map(Path, find_all_files(str(source), [*folder.coursedir.ignore, "*.ipynb"])))
-    files = {path.relative_to(source).as_posix(): path for path in found}
+    files = _supporting_files(source, folder.coursedir.ignore)
     for relative, path in files.items():
         with path.open("rb") as file:
             content.update(relative.encode() + hashlib.file_digest(file, "sha256").digest())
@@ -51,6 +51,17 @@ def generate(folder: CourseFolder, name: str) -> Assignment:
     return Assignment(
         name, masters, released, solutions, files, data, questions, content.hexdigest()
     )
+
+
+def _supporting_files(source: Path, ignore: list[str]) -> dict[str, Path]:
+    """nbgrader's own search ignores nothing, notebooks included, in a path that has brackets."""
+    patterns = [*ignore, "*.ipynb", ".ipynb_checkpoints"]
+    found = {path.relative_to(source): path for path in sorted(source.rglob("*"))}
+    return {
+        relative.as_posix(): path
+        for relative, path in found.items()
+        if path.is_file() and not any(fnmatch(*pair) for pair in product(relative.parts, patterns))
+    }
 
 
 def _read(path: Path) -> NotebookNode:
