@@ -37,7 +37,7 @@ CELLS = {
     "await": "import asyncio\nawait asyncio.sleep(0, 'woke')",
     "task": "task = asyncio.create_task(asyncio.sleep(0, 5))",
     "task's result": "await task",
-    "threads": "from concurrent.futures import *\nlist(ThreadPoolExecutor(80).map(abs, range(-2, 0)))",
+    "threads": "from concurrent.futures import *\nlist(ThreadPoolExecutor(9).map(abs, [-1, 2]))",
     "pool": "import multiprocessing as mp\ndef double(x):\n    return 2 * x\n"
     "with mp.get_context('fork').Pool(2) as pool:\n    print(pool.map(double, [1, 2]))",
     "shared value": "mp.Value('i', 4).value",

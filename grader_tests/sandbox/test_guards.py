@@ -81,7 +81,8 @@ TRUE = {
     "no capabilities": "'CapEff:\\t0000000000000000' in open('/proc/self/status').read()",
     # The three standard ones, the channel, and the listing itself.
     "no other descriptors": "len(os.listdir('/proc/self/fd')) == 5",
-    "no other group": "os.getpgid(subprocess.Popen(['sleep', '9'], process_group=0).pid) == os.getpid()",
+    "no other group": "child = subprocess.Popen(['sleep', '9'], process_group=0)\n"
+    "os.getpgid(child.pid) == os.getpid()",
     "locks work": "__import__('multiprocessing').Lock().acquire()",
 }
 
