@@ -126,11 +126,14 @@ def _slot(earlier: list[Slot], cell: NotebookNode, released: str) -> Slot:
 
 
 def _awaits_task_answer(earlier: list[Slot], cell: NotebookNode) -> bool:
-    """An ordinary cell below a task, which is empty or asks for an answer."""
+    """An ordinary cell below a task, which holds only comments or asks for an answer."""
     above = next((slot for slot in reversed(earlier) if slot.role is not Role.ANSWER), None)
     if above is None or not above.is_task or utils.is_locked(cell) or utils.is_task(cell):
         return False
-    return not cell.source.strip() or _PLACEHOLDER.search(cell.source) is not None
+    lines = lines_of(cell.source)
+    if cell.cell_type == "code":
+        return all(line.startswith("#") for line in lines)
+    return not lines or _PLACEHOLDER.search(cell.source) is not None
 
 
 def _find_graded(slots: list[Slot]) -> list[Graded]:

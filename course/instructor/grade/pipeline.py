@@ -11,9 +11,11 @@ from course.checks.key import Key
 from course.errors import CourseError
 from course.instructor.folder import CourseFolder
 from course.instructor.grade.classroom import Progress
+from course.instructor.grade.finding import Found
 from course.instructor.grade.outline import Outline
 from course.instructor.grade.submission import Submission
 from course.instructor.gradebook.database import connect
+from course.instructor.gradebook.staleness import scored_content
 from course.instructor.gradebook.store import Outcome, store
 from course.instructor.gradebook.submitted import take_inventory
 from course.instructor.release.assignment import Assignment
@@ -34,6 +36,7 @@ class Pipeline:
         ]
         self.editable = folder.config.Autograde.get("exclude_overwriting", {}).get(self.name, [])
         self.running: dict[str, Submission] = {}
+        self.scored: dict[str, str | None] = {}
         self.batch: list[Outcome] = []
         self._refuse_the_ungradable()
 
@@ -43,6 +46,8 @@ class Pipeline:
             return
         stored, stored_at = 0, time.monotonic()
         with connect(self.folder) as engine:
+            with engine.begin() as db:
+                self.scored = scored_content(db, self.name)
             for run in sandbox.run(self._jobs(students)):
                 self._receive(run)
                 progress(stored + len(self.batch), len(students))
@@ -73,10 +78,7 @@ class Pipeline:
                 submission = Submission(
                     outcome, inventory, self.outlines, self.assignment.files, self.editable
                 )
-                found = submission.found
-                if not found.damaged or (
-                    self._has_work(submission) and not self._was_graded(student)
-                ):
+                if self._should_run(submission.found, outcome):
                     jobs = submission.jobs()
                     self.running[student] = submission
             if not jobs:
@@ -99,7 +101,7 @@ class Pipeline:
         self._close(outcome)
 
     def _close(self, outcome: Outcome) -> None:
-        if not outcome.questions and self._was_graded(outcome.student):
+        if not outcome.questions and outcome.student in self.scored:
             outcome.flags.append("The last good result stays.")
         outcome.flags = _distinct(outcome.flags)
         outcome.notes = _distinct(outcome.notes)
@@ -112,12 +114,12 @@ class Pipeline:
                 store(db, self.name, self.assignment.digest, self.basis, batch)
         return len(batch)
 
-    def _was_graded(self, student: str) -> bool:
-        return any(self.folder.path("autograded", self.name, student).glob("*.ipynb"))
-
-    @staticmethod
-    def _has_work(submission: Submission) -> bool:
-        return any(chosen.work for chosen in submission.found.chosen.values())
+    def _should_run(self, found: Found, outcome: Outcome) -> bool:
+        """What is left of a damaged submission is graded, unless it would replace a good one."""
+        if not found.damaged:
+            return True
+        has_work = any(chosen.work for chosen in found.chosen.values())
+        return has_work and self.scored.get(outcome.student, outcome.content) == outcome.content
 
     @staticmethod
     @contextmanager

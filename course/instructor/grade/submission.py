@@ -55,11 +55,9 @@ class Submission:
             if name not in taken | folders
             and taken.isdisjoint(map(str, PurePosixPath(name).parents))
         }
-        # One notebook may run or import another, by its name in the source.
-        self.siblings = {
-            f"{stem}.ipynb": inventory.files[chosen.file]
-            for stem, chosen in found.chosen.items()
-            if len(outlines) > 1
+        # Code may run or read a notebook by its name in the source.
+        self.originals = {
+            f"{stem}.ipynb": inventory.files[chosen.file] for stem, chosen in found.chosen.items()
         }
 
     def jobs(self) -> list[Job]:
@@ -71,7 +69,7 @@ class Submission:
                     for piece in self.notebooks[stem].pieces
                     if piece.runs
                 ],
-                self.own | self.siblings | self.given,
+                self.own | self.originals | self.given,
             )
             for stem in self.found.chosen
         ]

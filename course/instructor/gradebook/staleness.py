@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
 from course.instructor.folder import CourseFolder
 from course.instructor.gradebook import tables
@@ -49,3 +49,15 @@ def stale_students(
         )
 
     return [student for student in students if not is_current(student)]
+
+
+def scored_content(db: Connection, assignment: str) -> dict[str, str | None]:
+    """For each student who has scores, the digest of the files that earned them, if known."""
+    results, submissions = tables.results, tables.submissions
+    scored = (results.c.assignment == assignment) & (results.c.scored > 0)
+    query = (
+        select(submissions.c.student_id, results.c.content)
+        .outerjoin(results, scored & (results.c.student == submissions.c.student_id))
+        .where(submissions.c.assignment_id == find_assignment(db, assignment))
+    )
+    return {row.student_id: row.content for row in db.execute(query)}
