@@ -24,6 +24,7 @@ from course.errors import CourseError
 from course.instructor.sandbox.job import Limits
 
 SETTINGS_FILE = "course.toml"
+MISPLACED_ZONE = "move time_zone to the top of the file, above every [heading]"
 
 
 def suggestion(word: str, choices: list[str]) -> str:
@@ -39,6 +40,8 @@ def parse_moment(value: object) -> datetime:
         if isinstance(value, str):
             with suppress(ValueError):
                 value = kind.fromisoformat(value.strip())
+    if isinstance(value, dict):
+        raise ValueError('a name that holds a dot must be in quotes, as in "ann.lee"')
     if isinstance(value, datetime):
         return value
     if isinstance(value, date):
@@ -66,6 +69,7 @@ class _Table(BaseModel):
         known = list(cls.model_fields)
         for key in table.keys() - known:
             hint = suggestion(key, known) or f" The settings here are {', '.join(known)}."
+            hint = f" You must {MISPLACED_ZONE}." if key == "time_zone" else hint
             raise ValueError(f"'{key}' is not a setting.{hint}")
         return table
 
@@ -131,10 +135,10 @@ def _explain(error: Any) -> str:
     if error["type"] == "value_error":
         problem = str(error["ctx"]["error"])
     elif error["type"] == "dict_type":
-        problem = f"this must be a table, with its lines under the heading [{place}]"
+        problem = "this must be a table under a heading, such as [due] or [extensions.hw1]"
     else:
         problem = f"{error['msg'].replace('Input', 'the value')}, not {error['input']!r}"
     if error["loc"][-1:] == ("time_zone",) and len(error["loc"]) > 1:
-        problem = "move time_zone to the top of the file, above every [heading]"
+        problem = MISPLACED_ZONE
     sentence = f"in {place}, {problem}" if place else problem
     return sentence if sentence.endswith((".", "?")) else f"{sentence}."

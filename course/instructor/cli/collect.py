@@ -1,5 +1,155 @@
-"""The collect commands."""
+"""The roster and collect commands."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from course.console import console
+from course.errors import CourseError
+
+if TYPE_CHECKING:
+    from course.instructor.collect.collector import Collection
+
 commands = typer.Typer()
+
+
+@commands.command()
+def roster(
+    file: Annotated[
+        Path, typer.Argument(help="A plain CSV, a Canvas gradebook export or a Moodle worksheet.")
+    ],
+    drop: Annotated[
+        bool, typer.Option("--drop", help="Remove students who are not in FILE and have no work.")
+    ] = False,
+    assignment: Annotated[
+        str, typer.Option("--for", metavar="HW", help="The assignment of a Moodle worksheet.")
+    ] = "",
+    encoding: Annotated[
+        str | None, typer.Option(help="The file's encoding, if not Unicode or Windows-1252.")
+    ] = None,
+) -> None:
+    """Import the class list, or update it.
+
+    A plain list has the column id, and may have first_name, last_name, email and repository.
+
+    Example: course roster class.csv
+    """
+    from course.instructor.folder import CourseFolder
+    from course.instructor.roster.enrol import import_roster
+
+    folder = CourseFolder.here()
+    done = import_roster(folder, file, drop, assignment and folder.assignment(assignment), encoding)
+    console.print(
+        f"Read a {done.kind}: {len(done.added)} added, {len(done.updated)} updated, "
+        f"{len(done.unchanged)} unchanged."
+    )
+    kept = "Not in the file, kept for their work" if drop else "Not in the file, kept (see --drop)"
+    groups = {
+        "Added": done.added,
+        "Updated": done.updated,
+        "Dropped": done.dropped,
+        kept: done.kept,
+    }
+    for title, students in groups.items():
+        _section(title, (f"{each.id}  {each.name}  {each.email}".strip() for each in students))
+    _section("Notes", done.notes)
+
+
+@commands.command()
+def collect(
+    name: Annotated[str, typer.Argument(metavar="HW", help="An assignment, or a prefix of one.")],
+    path: Annotated[
+        Path | None,
+        typer.Argument(help="An LMS zip or a folder. Default: the roster's git repositories."),
+    ] = None,
+    student: Annotated[
+        str | None, typer.Option(metavar="ID", help="Collect one student: all of PATH is theirs.")
+    ] = None,
+    at: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="When the work came in, if no LMS says. Default: now."),
+    ] = None,
+) -> None:
+    """Fill submitted/ from a Canvas, Moodle or Blackboard zip, a folder, or git repositories.
+
+    Earlier attempts stay in attempts/. Collecting the same work again never makes it later.
+
+    Example: course collect hw2 submissions.zip
+    """
+    from course.instructor.collect import run
+    from course.instructor.folder import CourseFolder
+    from course.instructor.settings import parse_moment
+
+    try:
+        received = parse_moment(at) if at else None
+    except ValueError as error:
+        raise CourseError(f"--at {error}.") from None
+    folder = CourseFolder.here()
+    assignment = folder.assignment(name)
+    done = run.collect(folder, assignment, path, student, received)
+    _show(assignment, done)
+    if done.stored:
+        console.print(f"\nNext: course grade {assignment}")
+    elif done.unmatched or done.ambiguous or done.unreachable or done.refused:
+        raise CourseError("Nothing was collected, for the causes above.")
+
+
+def _show(assignment: str, done: "Collection") -> None:
+    from course.instructor.collect.history import Evidence
+    from course.instructor.collect.parcel import Channel
+    from course.instructor.collect.schedule import days
+
+    new = [key for key, each in done.stored.items() if each.before is None]
+    changed = {
+        key: each for key, each in done.stored.items() if each.before not in (None, each.attempt)
+    }
+    console.print(
+        f"Collected {assignment} ({done.channel}): {len(new)} new, {len(changed)} resubmitted, "
+        f"{len(done.stored) - len(new) - len(changed)} unchanged."
+    )
+    _section(
+        "Resubmitted",
+        (
+            f"{key}: now attempt {each.number}, {each.attempt.origin}"
+            for key, each in changed.items()
+        ),
+    )
+    evidence = {key: done.stored[key].attempt.evidence for key in done.late}
+    _section(
+        "Late",
+        (f"{key}: {days(late)} day(s), {evidence[key]}" for key, late in done.late.items()),
+        "Canvas does not say how late. Give exact times under [handed_in] in course.toml."
+        if Evidence.MARKED_LATE in evidence.values()
+        else "",
+    )
+    if Evidence.COLLECTION in evidence.values():
+        console.print(
+            "For Moodle's own times, import its worksheet with `course roster` and collect again."
+            if done.channel is Channel.MOODLE
+            else 'If the work came in earlier, collect again with --at "YYYY-MM-DD HH:MM".'
+        )
+    _section("Missing", (f"{key}: {why}" if why else key for key, why in done.missing.items()))
+    by_hand = f"Update the roster, or take one with: course collect {assignment} FILE --student ID"
+    _section("Unmatched", done.unmatched, by_hand)
+    _section(
+        "Ambiguous",
+        (
+            f"{key}: could be {' or '.join(ids)}" + ("" if ids[1:] else ", as could other work")
+            for key, ids in done.ambiguous.items()
+        ),
+        by_hand,
+    )
+    _section("Unreachable", (f"{key}: {why}" for key, why in done.unreachable.items()))
+    _section("Refused", done.refused)
+
+
+def _section(title: str, lines: Iterable[str], advice: str = "") -> None:
+    # Names come from students' files, and a terminal obeys control characters.
+    shown = ["".join(c if c.isprintable() else "?" for c in line) for line in lines]
+    if shown:
+        console.print(f"\n{title} ({len(shown)})", style="bold")
+        typer.echo("\n".join(f"  {line}" for line in shown))
+        if advice:
+            console.print(advice)

@@ -16,6 +16,7 @@ class Evidence(StrEnum):
 
     COLLECTION = "time of collection"
     STATED = "stated time"
+    WORKSHEET = "time in the Moodle worksheet"
     MARKED_ON_TIME = "not marked late by Canvas"
     MARKED_LATE = "marked late by Canvas"
 

@@ -1,0 +1,175 @@
+"""Sends each piece of work to its student, or says why it could not."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path, PurePosixPath
+
+from course.errors import CourseError
+from course.instructor.collect.attempts import Attempts, Delivery, Stored
+from course.instructor.collect.history import Evidence
+from course.instructor.collect.layouts import readings
+from course.instructor.collect.matching import Matcher, Matches
+from course.instructor.collect.parcel import LMS, Channel, Member, Parcel, Sender, Unusable
+from course.instructor.collect.repositories import fetch_all
+from course.instructor.collect.sources import open_source
+from course.instructor.collect.worksheets import date_from_worksheets
+from course.instructor.roster.store import StoredWorksheet
+from course.instructor.roster.student import Student, id_problem
+from course.instructor.settings import suggestion
+
+
+@dataclass
+class Collection:
+    channel: Channel = Channel.FOLDER
+    stored: dict[str, Stored] = field(default_factory=dict)
+    late: dict[str, timedelta] = field(default_factory=dict)
+    # Students with nothing in submitted/, each with the cause where one is known.
+    missing: dict[str, str] = field(default_factory=dict)
+    unmatched: list[str] = field(default_factory=list)
+    ambiguous: dict[str, list[str]] = field(default_factory=dict)
+    refused: list[str] = field(default_factory=list)
+    unreachable: dict[str, str] = field(default_factory=dict)
+
+
+class Collector:
+    """Takes one assignment's work from one source, and notes what became of each piece."""
+
+    def __init__(
+        self,
+        attempts: Attempts,
+        students: list[Student],
+        worksheets: list[StoredWorksheet],
+        received: datetime,
+        only: str | None,
+    ) -> None:
+        self.attempts, self.received, self.only = attempts, received, only
+        self.worksheets = worksheets
+        self.used_worksheets: list[StoredWorksheet] = []
+        self.done = Collection()
+        self.causes: dict[str, str] = {}
+        self.students = students
+        if only is not None:
+            ids = [each.id for each in self.students]
+            if only not in ids:
+                hint = suggestion(only, ids) or " Add them with `course roster`."
+                raise CourseError(f"'{only}' is not enrolled.{hint}")
+            self.students = [self.students[ids.index(only)]]
+
+    def from_repositories(self) -> None:
+        self.done.channel = Channel.GIT
+        students = [each for each in self.students if each.repository]
+        if not students:
+            raise CourseError(
+                "The roster gives no repository to collect. Name a zip or a folder after the "
+                "assignment, or import a roster that has a 'repository' column."
+            )
+        self.causes = {each.id: "no repository" for each in self.students if not each.repository}
+        contents = self.attempts.contents
+        for student, fetch in fetch_all(students, contents):
+            try:
+                commit, files, refused = fetch.result()
+            except Unusable as error:
+                self.done.unreachable[student.id] = str(error)
+                self.causes[student.id] = "unreachable"
+                continue
+            if files and not refused and contents.digest(files) == contents.untouched:
+                self.causes[student.id] = "not started"
+            else:
+                origin = f"commit {commit}"
+                self._store(
+                    student.id,
+                    [Delivery(files, origin, Evidence.COLLECTION, self.received, refused)],
+                )
+
+    def from_path(self, path: Path) -> None:
+        with open_source(path) as members:
+            parcels, rest, matches = self._sort(members, path.resolve().name)
+            if not parcels:
+                found = "".join(f" {each.label}: {each.refusal}." for each in rest if each.refusal)
+                raise CourseError(
+                    f"{path} holds no submissions.{found} Give a zip from Canvas, Moodle or "
+                    "Blackboard, or a folder with a subfolder or a notebook for each student."
+                )
+            self.done.channel = parcels[0].sender.channel
+            self.done.unmatched = [*map(str, matches.unmatched)]
+            self.done.unmatched += [each.label for each in rest if not each.refusal]
+            self.done.ambiguous = {str(sender): ids for sender, ids in matches.ambiguous.items()}
+            self.done.refused = [f"{each.label}: {each.refusal}" for each in rest if each.refusal]
+            if self.done.channel is Channel.MOODLE:
+                self.used_worksheets = date_from_worksheets(parcels, self.worksheets)
+            owned = defaultdict(list)
+            for parcel in parcels:
+                if parcel.sender in matches.students:
+                    owned[matches.students[parcel.sender]].append(parcel)
+                else:
+                    refused = (each for each in parcel.members if each.refusal)
+                    self.done.refused += [f"{each.label}: {each.refusal}" for each in refused]
+            for student, own in owned.items():
+                self._store(student, [self._open(parcel) for parcel in own])
+
+    def note_missing(self) -> None:
+        for student in self.students:
+            if not self._has_work(student.id):
+                self.done.missing[student.id] = self.causes.get(student.id, "")
+
+    def _has_work(self, student: str) -> bool:
+        return self.attempts.folder.path("submitted", self.attempts.assignment, student).is_dir()
+
+    def _sort(
+        self, members: list[Member], origin: str
+    ) -> tuple[list[Parcel], list[Member], Matches]:
+        """The reading of the source under which most of its work has an owner."""
+        options = readings(members, origin)
+        from_lms = [each for each in options if each[0] and each[0][0].sender.channel in LMS]
+        if self.only:
+            whole = [Parcel(Sender(Channel.FOLDER, self.only), origin, members)] if members else []
+            parcels, rest = from_lms[0] if from_lms else (whole, [])
+            senders = {parcel.sender for parcel in parcels}
+            if len(senders) > 1:
+                raise CourseError(
+                    f"{origin} holds several students' work. With --student, give only that "
+                    "student's notebook or folder."
+                )
+            return parcels, rest, Matches(dict.fromkeys(senders, self.only))
+        if not self.students:
+            raise CourseError("Nobody is enrolled yet. Import the class with `course roster FILE`.")
+        assignment = self.attempts.assignment
+        titles = [assignment, assignment.split("-")[0], *self.attempts.contents.stems]
+        participants = {
+            key: row for sheet in self.worksheets for key, row in sheet.participants.items()
+        }
+        matcher = Matcher(self.students, participants, titles)
+        matched = [
+            (parcels, rest, matcher.match([parcel.sender for parcel in parcels]))
+            for parcels, rest in from_lms or options
+        ]
+        return max(matched, key=lambda each: (len(each[2].students), len(each[0])))
+
+    def _open(self, parcel: Parcel) -> Delivery:
+        contents = self.attempts.contents
+        files, refused = contents.read(parcel.members, whole_repository=False)
+        return Delivery(
+            files, parcel.origin, parcel.evidence, parcel.time or self.received, refused
+        )
+
+    def _store(self, student: str, deliveries: list[Delivery]) -> None:
+        # nbgrader's own commands can enrol any id.
+        if problem := id_problem(student):
+            self.done.refused.append(f"the id {student!r} {problem}")
+            return
+        self.done.refused += [line for each in deliveries for line in each.refused]
+        last = deliveries[-1]
+        deliveries = [each for each in deliveries if each.files]
+        if not deliveries and last.refused and not self._has_work(student):
+            # With this in place of their work, they read as unreadable and not as missing.
+            last.files[PurePosixPath("refused.txt")] = "\n".join(last.refused).encode(
+                errors="replace"
+            )
+            deliveries = [last]
+        if not deliveries:
+            self.causes[student] = "no file for this assignment"
+            return
+        stored = self.done.stored[student] = self.attempts.store(student, deliveries)
+        if lateness := self.attempts.schedule.lateness(student, stored.attempt.stamp):
+            self.done.late[student] = lateness

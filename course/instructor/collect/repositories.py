@@ -1,0 +1,122 @@
+"""Fetches students' git repositories. Nothing is checked out, so no hook or filter can run."""
+
+import os
+import signal
+import subprocess
+import time
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from shutil import which
+from tempfile import TemporaryDirectory
+
+from course.errors import CourseError
+from course.instructor.collect.contents import Contents, Files
+from course.instructor.collect.parcel import Member, Unusable
+from course.instructor.collect.sources import LINK, is_clutter, member_path
+from course.instructor.gradebook.submitted import MB
+from course.instructor.roster.student import Student
+
+AT_ONCE = 8
+SECONDS = 120
+ENVIRONMENT = {
+    "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+}
+REFUSED_MODES = {"120000": LINK, "160000": "it is a submodule"}
+
+# The commit, the assignment's files in it, and the files that were refused.
+Fetched = tuple[str, Files, list[str]]
+
+
+def fetch_all(
+    students: list[Student], contents: Contents
+) -> Iterator[tuple[Student, Future[Fetched]]]:
+    """Each student's fetch, in order. Only a few run ahead, which bounds the memory held."""
+    if not which("git"):
+        raise CourseError("git is not installed. Install it, or collect from a zip or a folder.")
+    ahead: deque[tuple[Student, Future[Fetched]]] = deque()
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        for student in students:
+            ahead.append((student, pool.submit(_fetch, student, contents)))
+            if len(ahead) > 4 * AT_ONCE:
+                yield ahead.popleft()
+        yield from ahead
+
+
+def _fetch(student: Student, contents: Contents) -> Fetched:
+    with TemporaryDirectory(prefix="course-collect-") as scratch:
+        git = partial(_git, Path(scratch), contents.limits.disk_mb)
+        options = ["--bare", "--depth=1", "--no-local", "--no-tags", "--template=", "--quiet"]
+        git("clone", *options, "--", student.repository, ".")
+        try:
+            commit = git("rev-parse", "--verify", "HEAD^{commit}").decode().strip()
+        except Unusable:
+            raise Unusable("its default branch has no commit") from None
+        members = []
+        for entry in git("ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1]:
+            facts, _, name = entry.decode(errors="replace").partition("\t")
+            mode, _, blob, size = facts.split()
+            path, refusal = member_path(name)
+            if not any(map(is_clutter, path.parts)):
+                read = partial(git, "cat-file", "blob", blob)
+                refusal = REFUSED_MODES.get(mode, refusal)
+                length = int(size) if size.isdecimal() else 0
+                members.append(Member(f"{student.id}: {name}", path, length, read, refusal))
+        return commit, *contents.read(members, whole_repository=True)
+
+
+def _git(scratch: Path, max_mb: int, *arguments: str) -> bytes:
+    # Variables such as GIT_DIR, set when a hook runs `course`, would point git at another place.
+    inherited = {
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
+    }
+    place = [] if arguments[0] == "clone" else ["--git-dir=."]
+    deadline = time.monotonic() + SECONDS
+    with subprocess.Popen(
+        ["git", "-c", f"core.hooksPath={os.devnull}", *place, *arguments],
+        cwd=scratch,
+        env=inherited | ENVIRONMENT,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        # Without a terminal, ssh cannot ask for a password or about a host's key.
+        start_new_session=True,
+    ) as process:
+        while True:
+            with suppress(subprocess.TimeoutExpired):
+                output, errors = process.communicate(timeout=1)
+                break
+            if time.monotonic() > deadline:
+                _stop(process, f"it did not answer within {SECONDS} s")
+            if _size(scratch) > max_mb * MB:
+                _stop(process, f"it is larger than the limit of {max_mb} MB")
+    if process.returncode:
+        lines = errors.decode(errors="replace").strip().splitlines() or ["git failed"]
+        raise Unusable(lines[0].removeprefix("fatal: "))
+    return output
+
+
+def _stop(process: subprocess.Popen[bytes], cause: str) -> None:
+    if os.name == "posix":
+        os.killpg(process.pid, signal.SIGKILL)
+    else:
+        process.kill()
+    raise Unusable(cause)
+
+
+def _size(folder: Path) -> int:
+    size = 0
+    for file in folder.glob("objects/*/*"):
+        with suppress(FileNotFoundError):
+            size += file.stat().st_size
+    return size
