@@ -72,7 +72,7 @@ class Session:
         if reply.error and shutil.disk_usage(self.scratch.root).free < MB:
             self._allowance.check_files()
             raise OSError(f"the disk that holds {self._launcher.plan.runtime} is full.")
-        if self._new_tasks or not self._consent:
+        if self._new_tasks:
             self._check_processes()
         if self.timed_out or reply.error == "MemoryError":
             # A cell that was cut short while it filled the memory would leave none for the others.
