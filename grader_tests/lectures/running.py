@@ -69,7 +69,7 @@ def run(stem):
     with tempfile.TemporaryDirectory() as folder:
         if not all(map(datasets.is_present, data_of(stem))):
             datasets.simulate(Path(folder))
-        client = NotebookClient(notebook, allow_errors=True, timeout=300)
+        client = NotebookClient(notebook, allow_errors=True, coalesce_streams=True, timeout=300)
         client.execute(cwd=folder, env=as_a_student)
     pinned = dict(zip(expressions, notebook.cells[length:], strict=True))
     return Run(notebook.cells[:length], pinned)
