@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from course.checks.card import CARD_TYPE
+from course.checks.key import FINGERPRINT_FILE
 from course.errors import CourseError
 
-FINGERPRINT_FILE = "fingerprint.json"
-CARD_TYPE = "application/vnd.course.card+json"
+TEXT_STUBS = {"", "*Write your answer here.*", "YOUR ANSWER HERE"}
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,18 @@ class Cell:
     is_answer: bool
     is_test: bool
     is_locked: bool
+    # The prompt of a written question, whose answer is in the ordinary cells below it.
+    is_task: bool
     # What this cell's check said when the notebook was last saved.
     saved_state: str
 
     @property
+    def is_ordinary(self) -> bool:
+        return not (self.is_answer or self.is_test or self.is_locked or self.is_task)
+
+    @property
     def label(self) -> str:
-        if self.is_answer or self.is_test or self.is_locked:
+        if not self.is_ordinary:
             return f"Cell {self.number} ({self.id})"
         first_line = self.source.strip().partition("\n")[0]
         return f"Cell {self.number} (`{first_line[:40]}`)"
@@ -97,5 +104,6 @@ def _cell(number: int, cell: dict[str, Any]) -> Cell:
         is_answer=bool(marks.get("solution")),
         is_test=bool(marks.get("grade") and not marks.get("solution")),
         is_locked=bool(marks.get("locked")),
+        is_task=bool(marks.get("task")),
         saved_state=next((card["state"] for card in shown if card), ""),
     )

@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from course.errors import CourseError
-from course.selfcheck.notebook import Cell, Handout, read_cells, read_handout
+from course.selfcheck.notebook import TEXT_STUBS, Cell, Handout, read_cells, read_handout
 from course.selfcheck.runner import Outcome, run_cells
 
 RIGHT, WRONG, NOT_ATTEMPTED, WRITTEN = "right", "wrong", "not attempted", "written"
-_TEXT_STUBS = {"", "*Write your answer here.*", "YOUR ANSWER HERE"}
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,8 @@ def review(path: Path, seconds: float) -> Review:
     for cell, outcome in zip(cells, outcomes, strict=True):
         if cell.is_answer:
             is_stub = outcome.error == "NotImplementedError"
-        question = _question(cell, outcome, is_stub)
+        later = cells[cell.number :]
+        question = _written(cell, later) or _checked(cell, outcome, is_stub)
         if question:
             found.questions.append(question)
             waiting |= cell.is_code and question.state == NOT_ATTEMPTED
@@ -67,16 +68,28 @@ def review(path: Path, seconds: float) -> Review:
         # A stub raises, and a given cell may need an answer that is still to be written.
         excused = (cell.is_answer and is_stub) or cell.is_test or (cell.is_locked and waiting)
         if outcome.stopped or (outcome.error and not excused):
-            found.problems.append(f"{cell.label} {_failure(outcome, cells[cell.number :])}")
+            found.problems.append(f"{cell.label} {_failure(outcome, later)}")
     return found
 
 
-def _question(cell: Cell, outcome: Outcome, is_stub: bool) -> Question | None:
+def _written(cell: Cell, later: list[Cell]) -> Question | None:
+    if cell.is_task:
+        texts = [each for each in _ordinary_run(later) if not each.is_code]
+    elif cell.is_answer and not cell.is_code:
+        texts = [cell]
+    else:
+        return None
+    is_blank = all(text.source.strip() in TEXT_STUBS for text in texts)
+    return Question(cell.id, NOT_ATTEMPTED if is_blank else WRITTEN)
+
+
+def _ordinary_run(cells: list[Cell]) -> list[Cell]:
+    return list(takewhile(lambda cell: cell.is_ordinary, cells))
+
+
+def _checked(cell: Cell, outcome: Outcome, is_stub: bool) -> Question | None:
     if outcome.card:
         return Question(*outcome.card)
-    if cell.is_answer and not cell.is_code:
-        is_blank = cell.source.strip() in _TEXT_STUBS
-        return Question(cell.id.removesuffix("-answer"), NOT_ATTEMPTED if is_blank else WRITTEN)
     if not cell.is_test:
         return None
     if outcome.error and is_stub:
@@ -121,6 +134,11 @@ def _misplaced(cells: list[Cell], handout: Handout) -> list[str]:
         "or copy it from the notebook as it was handed out."
         for id in expected
         if id not in kept
+    ]
+    problems += [
+        f"The cell for your answer to {cell.id} has been deleted. Add a Markdown cell below it."
+        for cell in cells
+        if cell.is_task and expected and not _ordinary_run(cells[cell.number :])
     ]
     in_order = [id for id in expected if id in kept]
     for actual, wanted in zip(kept, in_order, strict=True):

@@ -56,7 +56,7 @@ def _sales(random: np.random.Generator, share: float, price: float) -> pd.DataFr
 
 
 def _market(random: np.random.Generator, share: float, typical_price: float) -> pd.DataFrame:
-    season = 0.1 * np.sin(2 * np.pi * (WEEKS.dayofyear.to_numpy() - 170) / 365)
+    season = 0.1 * np.sin(2 * np.pi * (WEEKS.day_of_year.to_numpy() - 170) / 365)
     dearness = random.normal(0, 0.12) + season + random.normal(0, 0.1, len(WEEKS))
     size = share * random.lognormal(0, 0.75) * np.exp(-dearness)
     taste = random.lognormal(0, 0.6, len(VOLUMES)) * list(VOLUMES.values())

@@ -9,8 +9,10 @@ from nbgrader.utils import is_grade, is_solution
 
 from course import datasets
 from course.instructor.site.outputs import PLOTLY, output_html
+from course.selfcheck.notebook import TEXT_STUBS
 
 TITLE = "Regression"
+_EMPTY_ANSWERS = TEXT_STUBS | {"# YOUR CODE HERE"}
 _WELCOME = """\
 A first course in regression, for people who know basic Python and pandas.
 
@@ -36,7 +38,9 @@ def write_notebook(project: Path, page: str, notebook: NotebookNode) -> None:
         return f"```{{raw}} html\n:file: {file.name}\n```"
 
     for cell in notebook.cells:
-        if cell.cell_type == "markdown" and not is_solution(cell):
+        if cell.source.strip() in _EMPTY_ANSWERS:
+            continue
+        if cell.cell_type == "markdown":
             blocks.append(_markdown(cell))
         elif cell.cell_type == "code" and (is_solution(cell) or not is_grade(cell)):
             blocks.append(_code(cell))
