@@ -44,7 +44,7 @@ def copy_of(term, root):
 
 
 def grade_in_a_child(hw):
-    """Forked, to save importing nbgrader each time. Returns the child and when it began to grade."""
+    """Forked, to save importing nbgrader each time. The event is set by its first result."""
     context = multiprocessing.get_context("fork")
     first_result = context.Event()
 

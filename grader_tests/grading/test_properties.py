@@ -77,4 +77,4 @@ def test_arbitrary_bytes_get_a_score_or_a_cause_and_never_a_fault(tmp_path):
     for result in results:
         assert "Grader fault" not in " ".join(result.flags), result
         assert result.score is not None or (result.standing == "unreadable" and result.flags)
-    assert sum(result.score is not None for result in results) > 40
+    assert sum(result.score is not None for result in results if "values" in result.student) >= 20

@@ -134,3 +134,11 @@ def test_an_assignment_without_points_is_refused(tmp_path):
     hw = Homework(tmp_path, cells=[cell("print(1)")])
     with pytest.raises(CourseError, match="No cell of ps1 carries points"):
         grade(hw)
+
+
+def test_answers_that_the_notebooks_time_left_untested_are_flagged(tmp_path):
+    hw = Homework(tmp_path, limits="cell_seconds = 2\nnotebook_seconds = 1")
+    hw.hand_in("ada", hw.solved().write("q2-answer", "while True: pass"))
+    (result,) = grade_class(hw.folder, hw.name)
+    assert result.score == 1
+    assert result.flags == ["The notebook's time ran out before these were tested: q2, q3."]

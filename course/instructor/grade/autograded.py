@@ -51,7 +51,9 @@ def write_folder(target: Path, notebooks: dict[str, bytes], files: dict[str, Pat
 
 
 def _cell(piece: Piece, place: int) -> dict[str, Any]:
-    master = piece.slot.master if piece.slot else {"id": f"added-by-student-{place}"}
+    master: dict[str, Any] = (
+        piece.slot.master if piece.slot else {"id": f"added-by-student-{place}"}
+    )
     cell = {
         "id": master["id"],
         "cell_type": piece.kind,

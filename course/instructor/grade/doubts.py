@@ -61,6 +61,11 @@ def doubts(rebuilt: Rebuilt, runs: Runs, failed: list[Graded], messages: str) ->
             yield f"`{name}` was defined in the locked cell {cell}, whose own text was restored."
     if any(CONFLICT.search(piece.source) for piece in runs if piece.is_work):
         yield "A code cell holds git's conflict markers."
+    skipped = {piece.slot for piece, run in runs.items() if run.ending is Ending.NOT_RUN}
+    if untested := [
+        each.slot.name for each in failed if each.slot in skipped and rebuilt.work_on(each)
+    ]:
+        yield f"The notebook's time ran out before these were tested: {', '.join(untested)}."
     lost = {piece.slot for piece in rebuilt.pieces if piece.cell is None}
     unplaced = [each.slot.name for each in failed if lost.intersection(each.answers)]
     if unplaced and not rebuilt.has_ids:

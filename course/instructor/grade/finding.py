@@ -84,21 +84,19 @@ def _identify(file: str, cells: list[StudentCell], outlines: list[Outline]) -> C
     ids = {cell.name or cell.id for cell in cells}
     stem = PurePosixPath(file).name.casefold().partition(".ipynb")[0]
 
-    def evidence(outline: Outline) -> tuple[float, bool, bool]:
-        likeness = len(lines & outline.lines) / max(len(outline.lines), 1)
+    def assess(outline: Outline) -> tuple[float, int, float, Outline]:
+        shared = len(lines & outline.lines)
+        likeness = shared / max(len(outline.lines), 1)
         has_ids = any(slot.name in ids for slot in outline.slots if slot.name)
-        return likeness, stem == outline.stem.casefold(), has_ids
+        evidence = likeness + 0.2 * (stem == outline.stem.casefold()) + 0.1 * has_ids
+        return evidence, shared, likeness, outline
 
-    def weight(outline: Outline) -> tuple[float, int]:
-        likeness, is_named, has_ids = evidence(outline)
-        return likeness + 0.2 * is_named + 0.1 * has_ids, len(lines & outline.lines)
-
-    outline = max(outlines, key=weight)
+    evidence, _, likeness, outline = max(map(assess, outlines), key=lambda each: each[:2])
     written = "\n".join(
         cell.text for cell in cells if cell.text and cell.text not in outline.by_text
     )
     work = hashlib.sha256(written.encode()).hexdigest() if written else ""
-    return Candidate(file, outline, evidence(outline)[0], any(evidence(outline)), work)
+    return Candidate(file, outline, likeness, evidence > 0, work)
 
 
 def _choose(candidates: list[Candidate], found: Found) -> Candidate:

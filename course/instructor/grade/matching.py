@@ -64,6 +64,8 @@ class _Matcher:
     def by_key(
         self, of_cell: Callable[[StudentCell], object], of_slot: Callable[[Slot], object]
     ) -> None:
+        if len(self.places) == len(self.slots):
+            return
         holders: dict[object, list[int]] = {}
         for place, cell in enumerate(self.cells):
             if place not in self.taken:

@@ -27,7 +27,8 @@ def read_names(source: str) -> Names:
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return names
     for statement in module.body:
-        loads, stores = set(), set()
+        loads: set[str] = set()
+        stores: set[str] = set()
         for node in ast.walk(statement):
             if isinstance(node, ast.Name):
                 (loads if isinstance(node.ctx, ast.Load) else stores).add(node.id)

@@ -38,8 +38,7 @@ def _grade(converter: Autograde) -> None:
     folder = CourseFolder(Path(wanted.root), converter.config)
 
     def chosen(student: str) -> bool:
-        excluded = student in wanted.student_id_exclude.split(",")
-        return _fits(student, wanted.student_id) and not excluded
+        return _fits(student, wanted.student_id)
 
     names = [name for name in folder.assignments() if _fits(name, wanted.assignment_id)]
     for name in names or [folder.assignment(wanted.assignment_id)]:

@@ -31,9 +31,9 @@ class Piece:
 
     @property
     def source(self) -> str:
-        if self.slot and (self.slot.is_fixed or not self.cell):
+        if self.slot and self.slot.is_fixed:
             return self.slot.master["source"]
-        return self.cell.source if self.cell else ""
+        return self.cell.source if self.cell else self.slot.text if self.slot else ""
 
     @property
     def is_stub(self) -> bool:

@@ -13,6 +13,7 @@ from nbgrader.utils import compute_checksum
 from course.instructor.grade.outline import tidy
 
 MAX_CELLS = 5_000
+MAX_CODE = 5_000_000
 # Each list or object takes some hundred bytes of the grader's memory, and three of the file.
 MAX_VALUES = 2_000_000
 CONFLICT = re.compile(r"^(<{7}|>{7}) ", re.MULTILINE)
@@ -37,7 +38,7 @@ class StudentCell:
     def text(self) -> str:
         return tidy(self.source)
 
-    @property
+    @cached_property
     def name(self) -> str:
         return _text(self.nbgrader.get("grade_id"))
 
@@ -75,7 +76,10 @@ def read_cells(path: Path) -> list[StudentCell]:
         raise Unreadable("has no cells")
     if len(cells) > MAX_CELLS:
         raise Unreadable(f"has more than the limit of {MAX_CELLS:,} cells")
-    return [_cell(cell) for cell in cells]
+    cells = [_cell(cell) for cell in cells]
+    if sum(len(cell.source) for cell in cells if cell.kind == "code") > MAX_CODE:
+        raise Unreadable(f"has more than the limit of {MAX_CODE:,} characters of code")
+    return cells
 
 
 def _damage(text: str) -> str:
@@ -109,7 +113,6 @@ def _dict(value: Any) -> dict[str, Any]:
 
 def _text(value: Any) -> str:
     """A string or a list of lines, less the half characters that JSON allows and UTF-8 does not."""
-    lines = value if isinstance(value, list) else [value]
-    return (
-        "".join(line for line in lines if isinstance(line, str)).encode(errors="replace").decode()
-    )
+    if isinstance(value, list):
+        value = "".join(line for line in value if isinstance(line, str))
+    return value.encode(errors="replace").decode() if isinstance(value, str) else ""

@@ -2,7 +2,7 @@
 
 import textwrap
 from dataclasses import dataclass, field
-from itertools import takewhile
+from functools import cached_property
 
 from course.instructor.grade.matching import match_cells
 from course.instructor.grade.names import read_names
@@ -24,21 +24,28 @@ class Rebuilt:
     # Whether any cell still says which of the source's it is.
     has_ids: bool = True
 
-    @property
+    @cached_property
     def handed_in(self) -> bool:
         return any(piece.cell for piece in self.pieces)
 
     def work_on(self, graded: Graded) -> list[Piece]:
         """What the student wrote for a question. A task with no answer cell may be about all."""
-        work = [piece for piece in self.pieces if piece.is_work]
         if graded.slot.is_task and not graded.answers:
-            return work
+            return list(self._work)
         sections = {slot.section for slot in graded.answers}
-        theirs = [piece for piece in work if piece.sections & sections]
+        theirs = [piece for piece in self._work if not sections.isdisjoint(piece.sections)]
         if graded.slot.role is not Role.TEST:
             return theirs
-        before = set(takewhile(lambda piece: piece.slot is not graded.slot, self.pieces))
-        return [piece for piece in theirs if piece.runs and piece in before]
+        test = self._places[graded.slot]
+        return [piece for piece in theirs if piece.runs and self._work[piece] < test]
+
+    @cached_property
+    def _work(self) -> dict[Piece, int]:
+        return {piece: place for place, piece in enumerate(self.pieces) if piece.is_work}
+
+    @cached_property
+    def _places(self) -> dict[Slot | None, int]:
+        return {piece.slot: place for place, piece in enumerate(self.pieces)}
 
 
 def rebuild(outline: Outline, cells: list[StudentCell]) -> Rebuilt:

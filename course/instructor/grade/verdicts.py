@@ -62,5 +62,8 @@ def explain(verdict: Verdict, work: list[CellRun]) -> Verdict:
     failed = next((run for run in work if run.ending is not Ending.FINISHED), None)
     if failed:
         cause = failed.reason or f"{failed.error}: {error_text(failed)}"
-        verdict = replace(verdict, message=f"Your cell did not finish. {cause[:400]}")
+        found = verdict.message if verdict.signature else ""
+        verdict = replace(
+            verdict, message=f"{found} Your cell did not finish. {cause[:400]}".strip()
+        )
     return replace(verdict, status=Status.WRONG) if work else verdict

@@ -22,8 +22,8 @@ _STUDENTS_AT_ONCE = 100
 def graded_assignments(folder: CourseFolder) -> list[str]:
     """The assignments of which `course grade` or nbgrader has seen a submission."""
     names = tables.assignments.c.name
-    seen = tables.assignments.c.id.in_(select(tables.submissions.c.assignment_id))
-    seen |= names.in_(select(tables.results.c.assignment))
+    scored = tables.assignments.c.id.in_(select(tables.submissions.c.assignment_id))
+    seen = scored | names.in_(select(tables.results.c.assignment))
     with transaction(folder) as db:
         return list(db.scalars(select(names).where(seen).order_by(names)))
 

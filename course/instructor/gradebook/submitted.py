@@ -36,8 +36,11 @@ def is_notebook(name: str) -> bool:
 
 def submitters(folder: CourseFolder, assignment: str) -> list[str]:
     parts = folder.path("submitted", assignment, "\0").parts
-    home = Path(*parts[: parts.index("\0")])
-    names = (path.name for path in home.glob("[!.]*"))
+    depth = next(depth for depth, part in enumerate(parts) if "\0" in part)
+    before, after = parts[depth].split("\0")
+    paths = Path(*parts[:depth]).glob("[!.]*")
+    names = {path.name.removeprefix(before).removesuffix(after) for path in paths}
+    names -= set(folder.coursedir.student_id_exclude.split(","))
     return sorted(
         name for name in names if os.path.lexists(folder.path("submitted", assignment, name))
     )
