@@ -57,16 +57,25 @@ ps1 = 2020-03-02
 """
 
 
+def invoke(root, *args):
+    """Run a `course` command in this process, which spares it the imports."""
+    with chdir(root):
+        return CliRunner().invoke(app, [str(each) for each in args])
+
+
+def succeed(root, *args):
+    done = invoke(root, *args)
+    if done.exception:
+        raise done.exception
+    return done.output
+
+
 class Term(Homework):
     def invoke(self, *args):
-        with chdir(self.root):
-            return CliRunner().invoke(app, [str(each) for each in args])
+        return invoke(self.root, *args)
 
     def course(self, *args):
-        done = self.invoke(*args)
-        if done.exception:
-            raise done.exception
-        return done.output
+        return succeed(self.root, *args)
 
     def refusal(self, *args):
         done = self.invoke(*args)

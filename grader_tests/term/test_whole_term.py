@@ -6,10 +6,11 @@ import sys
 from grading.courses import Work
 from nbgrader.api import Gradebook
 from support import course, run
-from term.helpers import IDENTITY, commit, git, rows, section
+from term.helpers import IDENTITY, commit, git, rows, section, succeed
 
 HW, NEXT = "hw1-first-line", "hw5-tips"
 NOTEBOOK = f"{HW}/{HW}.ipynb"
+STUDENTS_COMMAND = "from course.cli import main; main()"
 SETTINGS = f'time_zone = "UTC"\n[late]\npercent_per_day = 50\n[due]\n{HW} = 2020-03-02\n'
 
 
@@ -31,7 +32,9 @@ def test_a_whole_term(tmp_path):
     home, public = tmp_path / "course", tmp_path / "public"
 
     def instructor(*args):
-        return course(*args, cwd=home, env=IDENTITY)
+        if args[0] in ("publish", "grade"):
+            return course(*args, cwd=home, env=IDENTITY)
+        return succeed(home, *args)
 
     def grades():
         instructor("export", "--output", "grades.csv")
@@ -63,7 +66,8 @@ def test_a_whole_term(tmp_path):
         if id.endswith("-answer") and cell["cell_type"] == "code"
     }
     handed_in = hand_in(ann, solutions | {f"{id}-answer": "My reasoning." for id in written})
-    assert "wrong" not in run(sys.executable, "-m", "course", "check", NOTEBOOK, cwd=ann)
+    checked = run(sys.executable, "-c", STUDENTS_COMMAND, "check", NOTEBOOK, cwd=ann)
+    assert checked.count("right") > 10
     upside_down = "def line_through(x1, y1, x2, y2):\n    return 1.0, 2.0"
     hand_in(bo, solutions | {"q2-answer": upside_down, "q3-answer": 'third_advert = "a"'})
 

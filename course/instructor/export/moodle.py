@@ -22,7 +22,7 @@ def _worksheet(grades: Grades, worksheets: list[StoredWorksheet]) -> Sheet:
             absent.append(student.id)
             continue
         grade = grades.scaled(score, possible)
-        if possible and grade > possible:
+        if grade > possible:
             above.append(student.id)
             grade = possible
         sheet.rows.append([row.identifier, student.name, grade, row.graded.strip("-")])

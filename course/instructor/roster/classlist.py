@@ -15,7 +15,7 @@ class Participant:
     identifier: str
     submitted: str
     graded: str
-    max_grade: float | None
+    max_grade: float
     student: str = ""
 
 

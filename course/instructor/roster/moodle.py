@@ -13,9 +13,9 @@ IDENTIFIER = re.compile(r"[^\d@]+(\d+)")
 
 def read_moodle(table: Table) -> ClassList | None:
     """Translated columns are found by their order and their contents."""
-    times = _time_columns(table.header)
+    times = _time_columns(table)
     identifier = table.column("Identifier")
-    if times is None:
+    if times is None or table.column("first name", "last name", "repository") is not None:
         return None
     rows = dict(table.rows())
     if identifier is None:
@@ -31,7 +31,7 @@ def read_moodle(table: Table) -> ClassList | None:
     maximum = _either(table.column("Maximum grade"), next(numeric, None))
     grade = _either(table.column("Grade"), maximum and maximum - 1)
     login, number = table.column("Username"), table.column("ID number")
-    if grade is None or name is None or name == table.column("Status"):
+    if grade is None or maximum is None or name is None or name in (email, table.column("Status")):
         raise CourseError(
             "it is a Moodle worksheet without names or without a maximum grade. Reveal the "
             "students' identities, grade the assignment in points, and download it again."
@@ -44,6 +44,11 @@ def read_moodle(table: Table) -> ClassList | None:
                 f"line {line} has '{row[identifier]}' where Moodle puts 'Participant' and a "
                 "number. Remove the line, or download the worksheet again."
             )
+        if not (possible := points(row[maximum])):
+            raise CourseError(
+                f"line {line} has '{row[maximum]}' as the maximum grade, which is not a number "
+                "of points. Download the worksheet again."
+            )
         student = Student(
             cell(row, login) or cell(row, email) or cell(row, number) or f"moodle-{found[1]}",
             *split_name(row[name]),
@@ -53,20 +58,23 @@ def read_moodle(table: Table) -> ClassList | None:
         )
         students[line] = student
         participants[line] = Participant(
-            found[1], row[identifier], row[submitted], row[graded], points(cell(row, maximum))
+            found[1], row[identifier], row[submitted], row[graded], possible
         )
     headers = [table.header[at] for at in (identifier, name, grade, graded)]
     return ClassList("Moodle worksheet", students, worksheet=Worksheet(headers, participants))
 
 
-def _time_columns(header: list[str]) -> tuple[int, int] | None:
+def _time_columns(table: Table) -> tuple[int, int] | None:
     """The two headers that differ only in brackets: Last modified (submission), and (grade)."""
+    submitted = table.column("Last modified (submission)")
+    graded = table.column("Last modified (grade)")
+    if submitted is not None and graded is not None:
+        return submitted, graded
     seen: dict[str, int] = {}
-    for at, title in enumerate(header):
+    for at, title in enumerate(table.header):
         if found := re.fullmatch(r"(.+?)[(（]\D+[)）]", title.casefold()):
             if found[1] in seen and seen[found[1]] >= 3:
-                first = seen[found[1]]
-                return (at, first) if "submission" in found[0] else (first, at)
+                return seen[found[1]], at
             seen[found[1]] = at
     return None
 

@@ -8,7 +8,7 @@ from course.instructor.roster.canvas import read_canvas
 from course.instructor.roster.classlist import ClassList
 from course.instructor.roster.moodle import read_moodle
 from course.instructor.roster.plain import read_plain
-from course.instructor.roster.student import Student, fold, id_problem
+from course.instructor.roster.student import Student, fold, id_problem, squash
 from course.instructor.roster.table import candidate_tables, read_text
 
 
@@ -63,14 +63,16 @@ def _problem(student: Student) -> str:
     if not student.id:
         return f"{student.name or 'the student'} has no id. Add one, or remove the line."
     if any("\n" in value or "\r" in value for value in vars(student).values()):
-        return "a cell runs over several lines. Look above for a quote that is never closed."
-    if re.fullmatch(r"\d[.,]\d+E\+\d+", student.id, re.IGNORECASE):
+        return "a cell holds a line break. Remove it, or find the quote that is never closed."
+    if re.fullmatch(r"\d[.,]\d+E\+\d+|\d+\.0", student.id, re.IGNORECASE):
         return (
-            f"a spreadsheet has rounded the id to {student.id}. "
+            f"a spreadsheet has turned the id into the number {student.id}. "
             "Format the column as text, and enter the ids again."
         )
     if problem := id_problem(student.id):
         return f"the id {student.id!r} {problem}. Change it, or remove the line."
+    if squash(student.id) in ("", "total"):
+        return f"'{student.id}' is not a student's id. Remove the line."
     if "@" not in student.email and student.email.upper() not in ("", "-", "N/A", "NA"):
         return (
             f"'{student.email}' is not an email address. Correct it, or if the cells have shifted, "

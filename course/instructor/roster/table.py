@@ -15,6 +15,8 @@ from course.instructor.roster.student import squash
 MAX_MB = 20
 SEPARATORS = ",;\t|"
 MAX_TITLE_ROWS = 20
+# What comes along, unseen, when a name or an id is pasted from a web page.
+INVISIBLE = str.maketrans("\xa0\t", "  ", "\ufeff\u200b\0")
 
 
 @dataclass
@@ -81,7 +83,7 @@ def _split(text: str, separator: str) -> dict[int, list[str]]:
     rows = {}
     try:
         for raw in reader:
-            row = [each.replace("\ufeff", "").replace("\u200b", "").strip() for each in raw]
+            row = [each.translate(INVISIBLE).strip() for each in raw]
             while row and not row[-1]:
                 row.pop()
             if row:
