@@ -108,3 +108,8 @@ def test_tables_images_and_figures_survive():
     assert page.td.text == "12"
     assert [image["src"] for image in page("img")] == [f"data:image/png;base64,{PIXEL}"] * 2
     assert notebook["cells"][1]["outputs"][2]["data"][FIGURE] == figure
+
+
+def test_half_a_character_in_an_output_stops_nothing():
+    (output,) = inert(display({"text/html": "<b>a\ud800</b>"}))["cells"][0]["outputs"]
+    assert output["data"]["text/html"] == "<b>a?</b>"

@@ -23,15 +23,12 @@ def mark(
     Example: course mark
     """
     from course.instructor.folder import CourseFolder
-
-    folder = CourseFolder.here()
-
     from course.instructor.report.formgrader import serve
 
     def announce(address: str) -> None:
         console.print(f"Mark at {address}\nMarks are saved as you go. Press Ctrl+C to stop.")
 
-    serve(folder, port, browser, announce)
+    serve(CourseFolder.here(), port, browser, announce)
 
 
 @commands.command()

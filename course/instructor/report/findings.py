@@ -12,7 +12,7 @@ from course.instructor.report.pages import counted
 _LOOSE_ENDS = {
     Standing.UNREADABLE: "handed in work that could not be read. Ask for another copy.",
     Standing.NOT_GRADED: "handed in work that is not graded yet. Run `course grade`.",
-    Standing.NEEDS_MARKING: "with written answers to mark. Run `course mark`.",
+    Standing.NEEDS_MARKING: "handed in written answers that are still to mark. Run `course mark`.",
     Standing.MISSING: "handed in nothing.",
 }
 
@@ -67,9 +67,15 @@ def concerns(results: list[StudentResult], items: list[Item]) -> list[Concern]:
             flagged[flag].append(result.student)
     found += [Concern(flag, students) for flag, students in flagged.items()]
     for standing, advice in _LOOSE_ENDS.items():
-        if students := [result.student for result in results if result.standing == standing]:
+        if students := [result.student for result in results if _stands(result, standing)]:
             found.append(Concern(f"{counted(len(students), 'student')} {advice}", students))
     return found
+
+
+def _stands(result: StudentResult, standing: Standing) -> bool:
+    """Flagged work may wait for a marker as well."""
+    unmarked = any(q.written and q.points is None for q in result.questions)
+    return result.standing == standing or (unmarked and standing == Standing.NEEDS_MARKING)
 
 
 def _doubt(item: Item) -> str:

@@ -12,7 +12,9 @@ from nbgrader.server_extensions.formgrader import load_jupyter_server_extension 
 from nbgrader.server_extensions.formgrader.base import BaseApiHandler
 from tornado import web
 
+from course.errors import CourseError
 from course.instructor.folder import CourseFolder
+from course.instructor.gradebook.results import graded_assignments
 from course.instructor.report.figures import PLOTLY, STATIC
 from course.instructor.report.marking_page import MarkingPage
 
@@ -48,6 +50,8 @@ def serve(
     folder: CourseFolder, port: int, open_browser: bool, announce: Callable[[str], None]
 ) -> None:
     """Run until interrupted. `announce` gets the address, with its token."""
+    if not graded_assignments(folder):
+        raise CourseError("There is nothing to mark yet. Run `course grade HW` first.")
     # Arguments outrank the user's Jupyter settings, which may turn the token off or listen widely.
     token = secrets.token_hex(24)
     arguments = [
@@ -67,6 +71,8 @@ def serve(
     with contextlib.chdir(folder.root):
         server = ServerApp.instance()
         server.initialize(arguments, find_extensions=False)
+        # Formgrader says this at every click where nbgrader's exchange is not in use.
+        server.log.addFilter(lambda record: "Unwritable directory" not in record.getMessage())
         # The first route that fits is taken, so ours are added before formgrader's.
         server.web_app.add_handlers(".*$", _routes())
         load_formgrader(server)

@@ -34,8 +34,9 @@ def make_inert(notebook: dict[str, Any]) -> None:
 
 
 def joined(text: Any) -> str:
-    """A notebook stores text whole or as a list of lines."""
-    return "".join(map(str, text)) if isinstance(text, list) else str(text)
+    """A notebook stores text whole or as a list of lines, and may hold half a character."""
+    whole = "".join(map(str, text)) if isinstance(text, list) else str(text)
+    return whole.encode(errors="replace").decode()
 
 
 def _only(mapping: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
@@ -54,7 +55,7 @@ def _is_plain(nbgrader: Any) -> bool:
 def _defuse_prose(cell: dict[str, Any]) -> None:
     attached = cell.pop("attachments", None)
     images = {
-        quote(name, safe="%"): kept
+        quote(joined(name), safe="%"): kept
         for name, bundle in (attached.items() if isinstance(attached, dict) else ())
         if isinstance(bundle, dict) and (kept := _encoded_images(bundle, (*BITMAPS, SVG)))
     }

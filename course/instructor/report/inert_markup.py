@@ -45,10 +45,10 @@ _HARMLESS_URL = re.compile(_URL)
 
 
 def _keep_harmless_url(tag: str, attribute: str, value: str) -> str | None:
-    if attribute not in ("href", "src"):
-        return value
-    # Base64 may be wrapped over lines.
-    return value if value.startswith("data:image/") or _HARMLESS_URL.fullmatch(value) else None
+    if attribute == "src":
+        # An image fetched from elsewhere would tell its owner who is reading.
+        return value if value.startswith("data:image/") else None
+    return value if attribute != "href" or _HARMLESS_URL.fullmatch(value) else None
 
 
 def html_cleaner(more: dict[str, set[str]] | None = None, classes: bool = False) -> nh3.Cleaner:

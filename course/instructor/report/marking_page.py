@@ -23,7 +23,9 @@ _ROSTER_TEXT = ("student", "first_name", "last_name", "notebook_path")
 class MarkingPage(HTMLExporter):
     def __init__(self, course_config: Config) -> None:
         super().__init__(
-            template_name="marking", extra_template_basedirs=[str(TEMPLATES), template_path]
+            template_name="marking",
+            extra_template_basedirs=[str(TEMPLATES), template_path],
+            extra_template_paths=[template_path],
         )
         self._regions = Regions(course_config)
 

@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 from typing import Any
+from xml.etree.ElementTree import tostring
 
-from latex2mathml.converter import convert
+from latex2mathml.converter import convert_to_element
 from markupsafe import Markup, escape
 from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 from pygments import highlight
@@ -25,6 +26,13 @@ _MATH_ATTRIBUTES = {
 _clean = html_cleaner(
     dict.fromkeys(_MATH_TAGS, _MATH_ATTRIBUTES) | {"details": {"open"}}, classes=True
 ).clean
+# A few lines of macros can expand without end.
+_MACRO = re.compile(r"\\(?:(?:re)?new(?:command|environment)|def|DeclareMathOperator)")
+_INLINE_IMAGE = re.compile(r"data:image/[\w+]+;base64,[\w+/=]+")
+# A cell past these is shown as plain text, since parsing it could hold up a whole class's pages.
+_LONGEST_CELL = 30_000
+_MOST_OPENINGS = 200
+_OPENING = re.compile(r"\\\\[\[(]|\\begin")
 _LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
 
 # A class shares its prompts and set-up cells, so most cells are drawn once.
@@ -50,18 +58,30 @@ class _Renderer(IPythonRenderer):
 
 def _mathml(latex: str, display: str) -> str:
     latex = latex.replace(BREAK, "")
+    as_typed = f"<code>{escape(latex)}</code>"
+    if _MACRO.search(latex):
+        return as_typed
     # latex2mathml draws an alignment only under this name, which also leaves out numbers.
     aligned = re.sub(r"\{align(?:ed)?\}", "{align*}", latex)
     try:
-        return convert(aligned, display=display)
+        element = convert_to_element(aligned, display=display)
     except Exception:  # Its errors share no base class. Mistyped mathematics is shown as typed.
-        return f"<code>{escape(latex)}</code>"
+        return as_typed
+    # Its own `convert` restores these character references by unescaping all the text.
+    return tostring(element, "unicode", short_empty_elements=False).replace("&amp;#", "&#")
+
+
+def _verbatim(source: str) -> Markup:
+    return Markup('<pre class="typed">{}</pre>').format(source)
 
 
 def _prose(source: str, attachments: dict[str, Any]) -> Markup:
+    text = _INLINE_IMAGE.sub("", source)
+    if len(text) > _LONGEST_CELL or len(_OPENING.findall(text)) > _MOST_OPENINGS:
+        return _verbatim(source)
     renderer = _Renderer(escape=False, exclude_anchor_links=True, attachments=attachments)
     html = MarkdownWithMath(renderer=renderer).render(inert_markdown(source, attachments))
-    return Markup(_clean(html.replace(BREAK, "")))
+    return Markup(_clean(html.replace(f"<{BREAK}", "&lt;").replace(BREAK, "")))
 
 
 @_remembered
@@ -86,4 +106,6 @@ def formula(latex: str) -> Markup:
 
 @_remembered
 def code(source: str) -> Markup:
+    if len(source) > _LONGEST_CELL:
+        return _verbatim(source)
     return Markup(f'<pre class="code">{highlight(source, _LEXER, _FORMATTER)}</pre>')

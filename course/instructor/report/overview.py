@@ -16,6 +16,7 @@ from course.instructor.report.analysis import (
     answers_by_question,
 )
 from course.instructor.report.pages import render_page
+from course.instructor.report.titles import question_titles
 
 _BINS = 10
 
@@ -26,6 +27,7 @@ def write_report(folder: CourseFolder, assignment_name: str) -> Path:
     max_score = max((result.max_score for result in results), default=0)
     questions = answers_by_question(results)
     items = analyse(questions)
+    titles = question_titles(folder.notebooks(assignment_name))
     page = render_page(
         "report.html.j2",
         has_figures=bool(scores),
@@ -38,6 +40,11 @@ def write_report(folder: CourseFolder, assignment_name: str) -> Path:
         quartiles=_quartiles(scores),
         spread=_spread(scores, max_score),
         items=items,
+        titles={
+            label: titles.get((q.notebook, q.id), "")
+            for label, answers in questions.items()
+            for q in answers.values()
+        },
         item_map=_item_map(items),
         fewest=FEWEST_TO_CORRELATE,
         misconceptions=findings.misconceptions(questions),
@@ -72,7 +79,7 @@ def _spread(scores: list[float], max_score: float) -> dict[str, Any]:
     layout = {
         "height": 300,
         "bargap": 0.08,
-        "xaxis": _percent_axis("Score, as a share of all points", [0, 100]),
+        "xaxis": _percent_axis("Score, as a share of all points", [-1, 101]),
         "yaxis": {"title": {"text": "Students"}, "showticklabels": False, "showgrid": False},
     }
     return {"data": [bars], "layout": layout}

@@ -34,25 +34,31 @@ def visible_parts(
     cells = notebook["cells"]
     texts = [regions.split(joined(cell["source"])) for cell in cells]
     secrets = Secrets(texts)
-    ids = {cell["metadata"].get("nbgrader", {}).get("grade_id") for cell in cells}
+    # A task's result follows its answer cell, where it has one.
+    ids = {cell.get("id") for cell in cells}
+    tasks = {
+        f"{name}-answer": question
+        for name, question in questions.items()
+        if question.written and f"{name}-answer" in ids
+    }
     parts: list[Part] = []
     for cell, (source, hidden) in zip(cells, texts, strict=True):
         role = cell["metadata"].get("nbgrader", {})
-        name = role.get("grade_id", "")
-        is_answer = bool(role.get("solution"))
+        question, task = questions.get(role.get("grade_id")), tasks.get(cell.get("id"))
+        is_answer = bool(role.get("solution") or task)
         if role.get("grade") and not is_answer:
             # A test's outputs are never shown: even a print in the student's own function
             # would give away what the hidden checks passed to it.
-            if question := questions.get(name):
+            if question:
                 lost_points = (question.points or 0) < question.max_points
                 parts.append(Part(source if lost_points else "", question=question))
             continue
         outputs = [] if hidden else [_screened(each, secrets) for each in cell.get("outputs", ())]
         attachments = cell.get("attachments", {})
         parts.append(Part(source, cell["cell_type"], is_answer, attachments, outputs))
-        # A task's result follows its answer cell, where it has one.
-        question = questions.get(name) or questions.get(name.removesuffix("-answer"))
-        if question and question.written and f"{name}-answer" not in ids:
+        if task:
+            parts.append(Part(question=task))
+        if question and f"{question.id}-answer" not in tasks:
             parts.append(Part(question=question))
     return parts
 

@@ -42,7 +42,7 @@ async function draw(element) {
   element.style.height = `${layout.height ?? layout.template?.layout?.height ?? 450}px`;
   // Text in a figure may hold links, which would not show where they lead.
   element.onclick = (event) => void (event.target.closest("a") && event.preventDefault());
-  const config = { responsive: true, displayModeBar: false };
+  const config = { responsive: true, displayModeBar: false, typesetMath: false };
   await Plotly.newPlot(element, { data, layout, frames, config });
 }
 
@@ -55,7 +55,7 @@ async function drawAll(selector) {
   }
 }
 
-addEventListener("DOMContentLoaded", async () => {
+const drawn = new Promise((go) => addEventListener("DOMContentLoaded", go)).then(async () => {
   if (!window.Plotly) (0, eval)(await inflate(document.querySelector("script#plotly").text));
   await drawAll("[data-figure]");
   document.body.dataset.drawn = "";
