@@ -44,16 +44,19 @@ def copy_of(term, root):
 
 
 def grade_in_a_child(hw):
-    """Forked, to save importing nbgrader each time. The event is set by its first result."""
+    """Forked, to save importing nbgrader each time. Also returns a wait for its first result."""
     context = multiprocessing.get_context("fork")
-    first_result = context.Event()
+    begun = context.Event()
 
     def progress(done, total):
         if done:
-            first_result.set()
+            begun.set()
 
-    options = {"progress": progress, "workers": 1}
-    child = context.Process(target=grade_class, args=(hw.folder, hw.name), kwargs=options)
+    def first_result():
+        while not begun.wait(0.5):
+            assert child.is_alive() or begun.is_set()
+
+    child = context.Process(target=lambda: grade_class(hw.folder, hw.name, progress=progress))
     child.start()
     return child, first_result
 
@@ -63,7 +66,7 @@ def test_thirty_kills_each_followed_by_a_rerun_give_the_unbroken_gradebook(term,
     unbroken = copy_of(term, tmp_path / "unbroken")
     start = time.monotonic()
     child, first_result = grade_in_a_child(unbroken)
-    first_result.wait()
+    first_result()
     warm_up = time.monotonic() - start
     child.join()
     grading = time.monotonic() - start - warm_up
@@ -76,14 +79,14 @@ def test_thirty_kills_each_followed_by_a_rerun_give_the_unbroken_gradebook(term,
         child, first_result = grade_in_a_child(hw)
         # Half land while it starts, and half among its writes.
         if number % 2:
-            first_result.wait()
+            first_result()
         time.sleep(rng.random() * (grading if number % 2 else warm_up))
         orphans += psutil.Process(child.pid).children(recursive=True)
         child.kill()
         child.join()
         killed += child.exitcode == -signal.SIGKILL
         assert hw.sql("SELECT count(*) FROM grade WHERE manual_score = 5") == [(STUDENTS - 1,)]
-        grade_class(hw.folder, hw.name, workers=1)
+        grade_class(hw.folder, hw.name)
         assert state(hw) == expected
     assert killed >= 15
     alive = psutil.wait_procs(orphans, timeout=10)[1]

@@ -124,6 +124,19 @@ def test_a_failed_setup_cell_is_our_fault_unless_it_runs_the_students_code(tmp_p
     assert standings(hw) == {"ada": (FULL, "graded"), "blank": (0, "graded")}
 
 
+def test_a_flag_lowered_in_formgrader_stays_down_until_the_work_changes(tmp_path):
+    hw = Homework(tmp_path)
+    hw.hand_in("ada", hw.solved().add("setup", "import left_pad"))
+    grade(hw)
+    assert hw.sql("SELECT flagged FROM submitted_notebook") == [(1,)]
+    hw.sql("UPDATE submitted_notebook SET flagged = 0")
+    assert grade(hw) == 1
+    assert standings(hw) == {"ada": (FULL, "graded")}
+    hw.hand_in("ada", hw.blank().add("setup", "import left_pad"))
+    grade(hw)
+    assert standings(hw) == {"ada": (0, "flagged")}
+
+
 def test_a_second_run_stops_clearly(tmp_path):
     hw = Homework(tmp_path)
     with hw.folder.locked():

@@ -91,6 +91,8 @@ def print_results(results: list["StudentResult"]) -> None:
     _print_lines("Notes", [f"  {each.student}: {note}" for each in results for note in each.notes])
     flags = [f"  {each.student}: {flag}" for each in results for flag in each.flags]
     _print_lines("Needs attention", flags)
+    if flags:
+        console.print("Mend the cause and grade again, or unflag it in formgrader (Ctrl-Shift-F).")
     if any(question.points is None for each in results for question in each.questions):
         console.print("\nSome answers wait for a marker, and count as 0 until then.")
 

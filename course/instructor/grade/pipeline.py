@@ -15,8 +15,9 @@ from course.instructor.grade.finding import Found
 from course.instructor.grade.outline import Outline
 from course.instructor.grade.submission import Submission
 from course.instructor.gradebook.database import connect
+from course.instructor.gradebook.outcome import Outcome
 from course.instructor.gradebook.staleness import scored_content
-from course.instructor.gradebook.store import Outcome, store
+from course.instructor.gradebook.store import store
 from course.instructor.gradebook.submitted import take_inventory
 from course.instructor.release.assignment import Assignment
 from course.instructor.sandbox.job import Job, Run

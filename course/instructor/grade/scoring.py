@@ -11,8 +11,8 @@ from course.instructor.grade.outline import Graded, Role
 from course.instructor.grade.pieces import Piece
 from course.instructor.grade.rebuild import Rebuilt
 from course.instructor.grade.verdicts import error_text, explain, judge_check, judge_plain
+from course.instructor.gradebook.outcome import Outcome, Scored
 from course.instructor.gradebook.records import QuestionResult
-from course.instructor.gradebook.store import Outcome, Scored
 
 _LONGEST_ANSWER = 10_000
 _NO_ANSWER = Verdict(Status.NOT_ATTEMPTED, message="There is no answer.")

@@ -10,7 +10,7 @@ from course.instructor.grade.outline import Outline, Role
 from course.instructor.grade.reading import read_cells
 from course.instructor.grade.rebuild import Rebuilt, rebuild
 from course.instructor.grade.scoring import score
-from course.instructor.gradebook.store import Outcome
+from course.instructor.gradebook.outcome import Outcome
 from course.instructor.gradebook.submitted import TIMESTAMP, Inventory
 from course.instructor.sandbox.job import Cell, Job, Run
 

@@ -18,6 +18,7 @@ class Marks:
     points: dict[CellKey, float | None] = field(default_factory=dict)
     comments: dict[CellKey, str] = field(default_factory=dict)
     waiting: bool = False
+    flagged: bool = False
     penalty: float = 0
 
 
@@ -56,6 +57,7 @@ def read_marks(
     for sheet in db.execute(select(tables.submitted_notebooks).where(theirs)):
         owners[sheet.id] = marks[sheet.assignment_id]
         owners[sheet.id].penalty += sheet.late_submission_penalty or 0
+        owners[sheet.id].flagged |= bool(sheet.flagged)
 
     grades, comments = tables.grades.c, tables.comments.c
     theirs = grades.cell_id.in_(keys) & grades.notebook_id.in_(owners)

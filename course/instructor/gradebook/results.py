@@ -96,7 +96,7 @@ def _add_scores(
     result: StudentResult, record: Row | None, marks: Marks, worth: dict[CellKey, Worth]
 ) -> None:
     if record:
-        result.flags, result.notes = record.flags, record.notes
+        result.flags, result.notes = record.flags if marks.flagged else [], record.notes
     stored: dict[CellKey, Any] = {
         (each["result"]["notebook"], each["result"]["id"]): each
         for each in (record.questions if record else [])

@@ -1,40 +1,14 @@
 """Writes the outcomes of grading, each whole or not at all."""
 
-from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 
 from sqlalchemy import Boolean, Connection, bindparam, case, select
 
 from course.instructor.gradebook import tables
 from course.instructor.gradebook.database import ensure_rows
-from course.instructor.gradebook.records import QuestionResult
+from course.instructor.gradebook.flags import changed_flags, show_flags
+from course.instructor.gradebook.outcome import Outcome, Scored
 from course.instructor.gradebook.sheets import ensure_sheets, find_assignment
-
-
-@dataclass
-class Scored:
-    """One question's automatic result."""
-
-    result: QuestionResult
-    # A digest of the student's work on it, which tells when a mark is due another look.
-    work: str
-    # The cells whose comments belong to it. None do if it is only the place to answer a task.
-    cells: list[str]
-
-
-@dataclass
-class Outcome:
-    student: str
-    content: str
-    # Empty when the submission could not be graded, which leaves any earlier scores alone.
-    questions: list[Scored] = field(default_factory=list)
-    # The untouched answer cells, by notebook and name.
-    blanks: set[tuple[str, str]] = field(default_factory=set)
-    timestamp: datetime | None = None
-    flags: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    retry: bool = False
 
 
 def store(
@@ -45,8 +19,10 @@ def store(
     theirs = (results.c.assignment == assignment) & results.c.student.in_(students)
     earlier = {row.student: row for row in db.execute(select(results).where(theirs))}
     ensure_rows(db, tables.students, id=students)
+    flags = changed_flags(db, assignment, source, outcomes, earlier)
     questions = {student: row.questions for student, row in earlier.items()}
     _store_scores(db, assignment, [each for each in outcomes if each.questions], questions)
+    show_flags(db, assignment, flags)
     rows = [
         {
             "assignment": assignment,
