@@ -35,7 +35,7 @@ def hw(request):
 
 @pytest.fixture(scope="module")
 def plain(tmp_path_factory):
-    return grade_everyone("plain", tmp_path_factory.mktemp("class é"))
+    return grade_everyone("plain", tmp_path_factory.mktemp("class [1] é"))
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """Reasons to think that a score is not what the work deserves. Each becomes a flag."""
 
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from course.instructor.grade.outline import Graded, Role
 from course.instructor.grade.pieces import Piece
@@ -61,7 +62,7 @@ def doubts(rebuilt: Rebuilt, runs: Runs, failed: list[Graded], messages: str) ->
             yield f"`{name}` was defined in the locked cell {cell}, whose own text was restored."
     if any(CONFLICT.search(piece.source) for piece in runs if piece.is_work):
         yield "A code cell holds git's conflict markers."
-    skipped = {piece.slot for piece, run in runs.items() if run.ending is Ending.NOT_RUN}
+    skipped = {piece.slot for piece in dropwhile(lambda each: _had_time(runs[each]), runs)}
     if untested := [
         each.slot.name for each in failed if each.slot in skipped and rebuilt.work_on(each)
     ]:
@@ -76,6 +77,11 @@ def doubts(rebuilt: Rebuilt, runs: Runs, failed: list[Graded], messages: str) ->
                 f"The test {graded.slot.name} was moved or deleted, and an added cell overwrites "
                 "the answer. The later value was graded."
             )
+
+
+def _had_time(run: CellRun) -> bool:
+    cut_short = run.ending is Ending.STOPPED and "the notebook reached" in run.reason
+    return run.ending is not Ending.NOT_RUN and not cut_short
 
 
 def _is_overwritten(rebuilt: Rebuilt, graded: Graded) -> bool:
