@@ -59,6 +59,7 @@ def test_it_listens_on_loopback_and_wants_its_token(page, server):
 def test_a_marker_sees_rubric_and_figure_and_the_mark_is_exported(page, server, root):
     open_submission(page, server, "ada")
     assert RUBRIC in page.inner_text(".alert-warning")
+    assert "says Ada" in page.inner_text(".alert-info")
     assert page.locator(".figure .point").count() == 3
     assert page.locator("mfrac").is_visible()
     with page.expect_response(lambda response: response.request.method == "PUT"):

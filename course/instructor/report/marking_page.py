@@ -40,16 +40,23 @@ class MarkingPage(HTMLExporter):
         make_inert(nb)
         for cell in nb.cells:
             if cell.cell_type == "markdown":
-                cell.source = self._with_boxed_rubric(cell.source)
+                cell.source = self._boxed(cell)
             for output in cell.get("outputs", ()):
                 _draw(output.get("data", {}))
         escaped = {name: str(escape(resources[name] or "")) for name in _ROSTER_TEXT}
         return super().from_notebook_node(from_dict(nb), resources | escaped, **options)
 
-    def _with_boxed_rubric(self, source: str) -> str:
-        task, rubric = self._regions.split(source)
-        box = '<section class="alert alert-warning">\n\n**Mark scheme** (students do not see it)'
-        return f"{task}\n\n{box}\n\n{rubric}\n\n</section>" if rubric else source
+    def _boxed(self, cell: NotebookNode) -> str:
+        """Set a rubric, and the answer to a task, apart from the text around them."""
+        if cell.get("id", "").endswith("-answer") and "nbgrader" not in cell.metadata:
+            return _box("info", "**Student's answer**", cell.source)
+        task, rubric = self._regions.split(cell.source)
+        title = "**Mark scheme** (students do not see it)"
+        return task + _box("warning", title, rubric) if rubric else cell.source
+
+
+def _box(look: str, title: str, markdown: str) -> str:
+    return f'\n\n<section class="alert alert-{look}">\n\n{title}\n\n{markdown}\n\n</section>'
 
 
 def _draw(data: dict[str, Any]) -> None:

@@ -54,7 +54,6 @@ def _environment() -> Environment:
         uncoloured=strip_ansi,
         points=lambda points: f"{round(points, 2):g}",
         percent=lambda share: f"{share:.0%}",
-        counted=counted,
         outcome=outcome,
         sentence=markup.sentence,
     )
