@@ -1,6 +1,7 @@
 """Two weeks of the real course, through the commands that an instructor and students type."""
 
 import json
+import re
 import sys
 
 from grading.courses import Work
@@ -18,6 +19,14 @@ def edit(path, cells):
     work = Work(json.loads(path.read_bytes()))
     for id, source in cells.items():
         work.write(id, source)
+    path.write_bytes(work.encode())
+
+
+def shorten(path, questions):
+    """Recording a whole homework's key is slow, and the tests of the questions do that."""
+    work = Work(json.loads(path.read_bytes()))
+    others = (cell["id"] for cell in work.cells if re.match(r"q\d", cell["id"]))
+    work.delete(*[id for id in others if id.split("-")[0] not in questions])
     path.write_bytes(work.encode())
 
 
@@ -43,6 +52,8 @@ def test_a_whole_term(tmp_path):
 
     # Publish, and fork.
     course("init", home, cwd=tmp_path)
+    shorten(home / "source" / NOTEBOOK, ["q1", "q2", "q3", "q16"])
+    shorten(home / "source" / NEXT / f"{NEXT}.ipynb", ["q1"])
     (home / "course.toml").write_text(SETTINGS)
     instructor("publish", public, "hw1", "--url", public)
     ann, bo, _ = copies = [tmp_path / name for name in ("ann", "bo", "cy")]
@@ -67,7 +78,11 @@ def test_a_whole_term(tmp_path):
     }
     handed_in = hand_in(ann, solutions | {f"{id}-answer": "My reasoning." for id in written})
     checked = run(sys.executable, "-c", STUDENTS_COMMAND, "check", NOTEBOOK, cwd=ann)
-    assert checked.count("right") > 10
+    assert re.findall(r"(q\d)\s+(right|recorded|wrong)", checked) == [
+        ("q1", "right"),
+        ("q2", "right"),
+        ("q3", "recorded"),
+    ]
     upside_down = "def line_through(x1, y1, x2, y2):\n    return 1.0, 2.0"
     hand_in(bo, solutions | {"q2-answer": upside_down, "q3-answer": 'third_advert = "a"'})
 

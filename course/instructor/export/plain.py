@@ -25,7 +25,7 @@ def plain_sheet(results: list[StudentResult], students: dict[str, Student]) -> S
                 result.standing,
                 result.penalty if scored else None,
                 unmarked if scored else None,
-                result.submitted and f"{result.submitted:%Y-%m-%dT%H:%M:%SZ}",
+                f"{result.submitted:%Y-%m-%dT%H:%M:%SZ}" if result.submitted else None,
                 student.last_name,
                 student.first_name,
                 student.email,
