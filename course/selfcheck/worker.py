@@ -1,9 +1,13 @@
 """The process that runs the cells: their code comes on stdin, and a JSON line goes out for each."""
 
+import gc
 import json
 import os
+import re
 import sys
+from contextlib import suppress
 from dataclasses import asdict
+from importlib import import_module
 from typing import Any
 
 from IPython.core.interactiveshell import InteractiveShell
@@ -13,6 +17,10 @@ from course.checks.card import Card
 from course.selfcheck.reach import Watch
 from course.selfcheck.runner import Outcome
 
+_LIBRARY_IMPORT = re.compile(
+    r"^(?:import|from) ((?:matplotlib|plotly|scipy|seaborn|sklearn|statsmodels)\b[\w.]*)", re.M
+)
+
 
 class Shell(InteractiveShell):
     def enable_gui(self, gui: Any = None) -> None:
@@ -20,6 +28,20 @@ class Shell(InteractiveShell):
 
     def ask_exit(self) -> None:
         raise SystemExit
+
+
+def _import_libraries(code: str) -> None:
+    """Before the clock starts, as in grading: on a slow machine this alone can pass the limit."""
+    theme = ["course.theme"] if "theme.use()" in code else []
+    # plotly imports nbformat, whose optional checker of web addresses takes a second to load.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+    gc.disable()
+    for module in [*_LIBRARY_IMPORT.findall(code), *theme]:
+        # The cell that asks for a module reports its failure.
+        with suppress(Exception):
+            import_module(module)
+    gc.freeze()
+    gc.enable()
 
 
 def main() -> None:
@@ -32,7 +54,9 @@ def main() -> None:
         shell.magics_manager.register_function(lambda line: None, "line", installer)
     # As in Jupyter, a notebook can import a module that lies beside it.
     sys.path.append("")
-    watch = Watch("\n".join(sources))
+    code = "\n".join(sources)
+    _import_libraries(code)
+    watch = Watch(code)
     sys.addaudithook(watch)
     print(file=outcomes)
     for source in sources:
