@@ -56,7 +56,7 @@ def predictions(subject: str | Subject, on: Rows, **options: Unpack[Options]) ->
 
 
 def score(
-    subject: str | Subject, on: Rows, truth: str | Subject, **options: Unpack[Options]
+    subject: str | Subject, on: Rows, truth: str | Subject | pd.Series, **options: Unpack[Options]
 ) -> Check:
     """The R² of a model's predictions, whatever the order of the rows."""
 
@@ -85,8 +85,8 @@ def _last_step(model: Any) -> Any:
 
 def _predict(model: Any, on: Rows, scope: Scope) -> Floats:
     _last_step(model)
-    rows = scope.get(on) if isinstance(on, str | Subject) else pd.DataFrame(on)
-    if isinstance(rows, pd.Series) or (isinstance(rows, np.ndarray) and rows.ndim == 1):
+    rows = scope.get(on)
+    if isinstance(rows, Mapping | pd.Series) or (isinstance(rows, np.ndarray) and rows.ndim == 1):
         rows = pd.DataFrame(rows)
     names = list(getattr(model, "feature_names_in_", []))
     if isinstance(rows, pd.DataFrame):

@@ -26,13 +26,19 @@ class Scope:
 
     def __init__(self, variables: dict[str, Any]) -> None:
         self.variables = variables
-        self._found: dict[Subject, Any] = {}
+        self._found: list[tuple[Subject, Any]] = []
 
-    def get(self, subject: "str | Subject") -> Any:
+    def get(self, subject: Any) -> Any:
+        """What a subject or a variable's name stands for. Anything else stands for itself."""
+        if not isinstance(subject, str | Subject):
+            return subject
         subject = as_subject(subject)
-        if subject not in self._found:
-            self._found[subject] = subject.find(self)
-        return self._found[subject]
+        for earlier, found in self._found:
+            if _same(earlier, subject):
+                return found
+        found = subject.find(self)
+        self._found.append((subject, found))
+        return found
 
     def input(self, given: Any) -> Any:
         """A copy of an argument, so that the student's function cannot change the original."""
@@ -46,6 +52,8 @@ class Scope:
 class Subject:
     label: str
     find: Callable[[Scope], Any]
+    # With the label, whatever tells it from another subject.
+    recipe: tuple[Any, ...] = ()
 
     def __getitem__(self, index: int | str) -> "Subject":
         """One item of a tuple, list or dict."""
@@ -58,7 +66,7 @@ class Subject:
                 raise Problem(f"cannot be found: the whole is {describe(whole)}") from None
 
         item = index + 1 if isinstance(index, int) else repr(index)
-        return Subject(f"item {item} of {self.label}", find)
+        return Subject(f"item {item} of {self.label}", find, (self,))
 
 
 def as_subject(subject: str | Subject) -> Subject:
@@ -90,7 +98,7 @@ def call(name: str, /, *args: Any, **kwargs: Any) -> Subject:
             raise Problem("is None. End the function with `return`; printing is not returning")
         return result
 
-    return Subject(f"the result of `{name}`", find)
+    return Subject(f"the result of `{name}`", find, (args, tuple(kwargs.items())))
 
 
 def derived(label: str, compute: Callable[..., Any]) -> Subject:
@@ -106,7 +114,8 @@ def derived(label: str, compute: Callable[..., Any]) -> Subject:
         inputs = [scope.input(var(name)) for name in inspect.signature(compute).parameters]
         return FunctionType(compute.__code__, names)(*inputs)
 
-    return Subject(label, find)
+    code = compute.__code__
+    return Subject(label, find, (code.co_code, code.co_consts, code.co_names, code.co_varnames))
 
 
 def describe(thing: Any) -> str:
@@ -126,6 +135,18 @@ def describe(thing: Any) -> str:
     if isinstance(thing, list | tuple | set | dict):
         return f"{article} {name} of {len(thing)}"
     return "a single number" if isinstance(thing, np.number) else f"{article} {name}"
+
+
+def _same(one: Any, other: Any) -> bool:
+    if type(one) is not type(other):
+        return False
+    if isinstance(one, Subject):
+        return one.label == other.label and _same(one.recipe, other.recipe)
+    if isinstance(one, tuple | list):
+        return len(one) == len(other) and all(map(_same, one, other))
+    if isinstance(one, pd.DataFrame):
+        return one.equals(other)
+    return one is other or (isinstance(one, str | bytes | int | float) and one == other)
 
 
 def _is_stub(thing: Any) -> bool:

@@ -14,13 +14,16 @@ from course.instructor.release.fingerprint import fingerprint
 
 @pytest.fixture(scope="package")
 def graded(assignment, demo):
-    """A student for each answer, who gives the solution to every other question."""
+    """The solution, and enough students to give every answer, each at most one to a chain."""
     folder = CourseFolder(demo.root)
-    students = [Student("solution")] + [
-        Student(f"{question.id}-{answer.id}", {question.id: answer})
-        for question in assignment.questions
-        for answer in (*question.right, *question.choices, *question.mistakes, BLANK)
-    ]
+    sheets = []
+    for question in assignment.questions:
+        for answer in (*question.right, *question.choices, *question.mistakes, BLANK):
+            free = (each for each in sheets if not each.keys() & {*question.ancestors, question.id})
+            if (sheet := next(free, None)) is None:
+                sheets.append(sheet := {})
+            sheet[question.id] = answer
+    students = [Student(f"sheet{number}", sheet) for number, sheet in enumerate([{}, *sheets])]
     for student in students:
         hand_in(folder, assignment, student)
     course("grade", assignment.name, cwd=demo.root)
@@ -32,7 +35,9 @@ def each_answer(assignment, graded):
     for student, result in graded:
         found = {question.id: question for question in result.questions}
         for question in assignment.questions:
-            yield f"{question.id} of {student.id}", student.answer(question), found[question.id]
+            chain = (*question.ancestors, question.id)
+            where = {name: each.id for name, each in student.answers.items() if name in chain}
+            yield f"{question.id} after {where}", student.answer(question), found[question.id]
 
 
 def test_the_demo_gives_every_planted_score(demo):

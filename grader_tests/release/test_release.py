@@ -105,9 +105,9 @@ AUTHORS_ERRORS = {
     "cannot tell mistake-1 of a from the solution": question(
         "a", "a = 1", notes=mistake("a = 1.0")
     ),
-    "mistake-1 of a changes the result of b": FIRST + question("b", "b = a + 1"),
+    "b comes out differently": FIRST + question("b", "b = a + 1"),
     "b cannot be answered": FIRST + question("b", "b = 1 / (a - 2)", notes=BUILDS.format("a")),
-    "differently each time": question("a", "import random\na = random.random()"),
+    "Give it a seed": question("a", "import random\na = random.random()"),
     "The solution fails in cell a-answer": question("a", "a = 1 / 0"),
     "fails its own check": question("a", "a = 'one'"),
     "not valid TOML": question("a", "a = 1", notes="hints = ["),

@@ -4,8 +4,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from course.checks.judge import CHOICE
-
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
@@ -20,10 +18,6 @@ class Answer:
     points: float
     says: str = ""
     section: str = ""
-
-    @property
-    def is_choice(self) -> bool:
-        return self.id.startswith(CHOICE)
 
 
 @dataclass(frozen=True)
@@ -57,6 +51,3 @@ class Assignment:
     data: list[str]
     questions: list[Question]
     digest: str
-
-    def descendants(self, question: Question) -> list[Question]:
-        return [each for each in self.questions if question.id in each.ancestors]

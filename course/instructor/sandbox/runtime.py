@@ -56,6 +56,7 @@ def environment(runtime: Path, confined: bool) -> dict[str, str]:
         "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
         "MALLOC_TRIM_THRESHOLD_": str(64 << 20),
         "PIP_NO_INDEX": "1",
+        "NBGRADER_EXECUTION": "autograde",
         "PLOTLY_RENDERER": "plotly_mimetype",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",
