@@ -5,6 +5,17 @@ import pytest
 from course import datasets
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep the tests that share a costly fixture on one worker, so that it is built once."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            shared = item.path.parent.name in ("sandbox", "publish", "term")
+            item.add_marker(
+                pytest.mark.xdist_group(item.path.parent.name if shared else item.path.stem)
+            )
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
     """In CI everything is installed, so a skipped test is a failed one."""

@@ -10,7 +10,7 @@ from course.checks.observe import WHOLE
 FAILURES = ("missing", "problem", "error")
 
 _COMPLAINTS = {
-    "missing": "`{seen}` is not defined yet. Write your answer, then run its cell",
+    "missing": "`{seen}` has no answer in it yet. Write one, then run its cell",
     "problem": "{subject} {seen}",
     "error": "checking {subject} stopped with {seen}",
     "number": "{subject} is {seen}, which is not the right number",
@@ -18,7 +18,8 @@ _COMPLAINTS = {
     "text": "{subject} is '{seen}', which is not the right one",
     "choice": "you chose {seen}, which is not right",
     "value": "{subject} is not right",
-    "labels": "{subject} has {seen}, which are not the right labels, or not in the right order",
+    "labels": "{subject} has {seen}, which are not the right labels",
+    "order": "{subject} has the right labels in another order",
     "names": "{subject} has the columns {seen}, which are not the ones asked for",
     "length": "{subject} holds {seen} values, which is not the right number of them",
     "rows": "{subject} has {seen} rows, which is not the right number of them",
@@ -49,7 +50,7 @@ def complain(check: CheckKey, facet: str, parts: list[str], observed: dict[str, 
     subject = check.subject
     whole = observed["facets"].get(facet, {}).get(WHOLE)
     seen = _show(whole) if whole else "?"
-    if check.hidden and subject.find("the result of") >= 0:
+    if check.hidden and "the result of" in subject:
         # What a function makes of hidden inputs would give those away.
         if facet not in FAILURES:
             return _sentence(f"{subject} is wrong for inputs other than the visible check's")

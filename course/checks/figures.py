@@ -106,8 +106,9 @@ def titled(subject: str | Subject, axes: str = "xy") -> Check:
         if not (layout.title.text or "").strip():
             raise Problem("has no title")
         for axis in axes:
-            if not (layout[f"{axis}axis"].title.text or "").strip():
-                raise Problem(f"has no title on its {axis} axis")
+            # plotly express calls an axis "x" or "y" when nobody has named it.
+            if (layout[f"{axis}axis"].title.text or "").strip() in ("", axis):
+                raise Problem(f"needs a title on its {axis} axis that says what it shows")
         return facets(value=exactly(True))
 
     return new_check("titled", subject, look)

@@ -51,7 +51,8 @@ def labels(subject: str | Subject, ordered: bool = False, **options: Unpack[Opti
 
     def look(answer: Any, scope: Scope) -> Facets:
         names = [to_label(each) for each in to_table(answer).to_numpy().ravel()]
-        return facets(labels=exactly(names if ordered else sorted(names)))
+        seen = facets(labels=exactly(sorted(names)))
+        return seen | facets(order=exactly(names)) if ordered else seen
 
     return new_check("labels", subject, look, **options)
 

@@ -140,6 +140,16 @@ CASES = {
             "a = px.histogram(tips, x='tip', y='size', title='T')": "adds up",
         },
     ),
+    "checks.titled('a')": (
+        f"{SCATTER}, title='Tips')",
+        ["a = px.line(x=[1], y=[1], title='T', labels={'x': 'Bill', 'y': 'Tip'})"],
+        {"a = px.line(x=[1], y=[1], title='T')": "title on its x axis"},
+    ),
+    "checks.labels('a', ordered=True)": (
+        "a = ['p', 'q']",
+        ["a = pd.Index(['p', 'q'])"],
+        {"a = ['q', 'p']": "another order"},
+    ),
     "checks.boxes('a')": (
         "a = px.box(tips, x='day', y='tip')",
         ["a = px.box(tips, y='day', x='tip')", "a = px.box(tips, color='day', y='tip')"],
