@@ -1,7 +1,7 @@
 """Checks of scikit-learn estimators and pipelines, mostly by what they predict."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from typing import Any, TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from course.checks.observe import Check, Facets, Options, facets, new_check
 from course.checks.subjects import Problem, Scope, Subject, describe
 
 # Columns by name, or the name of a matrix that the student built.
-Rows = Mapping[str, Sequence[Any]] | pd.DataFrame | str | Subject
+Rows: TypeAlias = Mapping[str, Sequence[Any]] | pd.DataFrame | str | Subject
 
 
 def fitted(subject: str | Subject, *settings: str, **options: Unpack[Options]) -> Check:

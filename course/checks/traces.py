@@ -50,7 +50,7 @@ def along(trace: Trace, axis: str) -> Floats:
 
 def drawn(trace: Trace) -> Floats:
     """The trace's (x, y) rows. plotly skips a point that lacks either, and so does this."""
-    if any(np.ndim(trace.get(axis)) > 1 for axis in "xy"):
+    if any(np.ndim(trace.get(axis, ())) > 1 for axis in "xy"):
         raise Problem("was given a 2-D array for x or y, which plotly cannot draw. Flatten it")
     y = along(trace, "y")
     x = np.arange(len(y), dtype=float) if trace.get("x") is None else along(trace, "x")

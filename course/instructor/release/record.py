@@ -29,7 +29,7 @@ class Scenario:
 
 
 def record(assignment: Assignment, sandbox: Sandbox) -> dict[str, QuestionKey]:
-    keys = {}
+    keys: dict[str, QuestionKey] = {}
     for notebook in dict.fromkeys(question.notebook for question in assignment.questions):
         questions = [each for each in assignment.questions if each.notebook == notebook]
         scenarios = list(_scenarios(questions))
