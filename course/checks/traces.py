@@ -62,13 +62,23 @@ def drawn(trace: Trace) -> Floats:
 def straight_lines(answer: Any) -> list[tuple[float, float]]:
     """The slope and intercept of each straight line, drawn as a trace or as a shape."""
     paths = [drawn(trace) for trace in scatters(answer, "lines")]
+    found: list[tuple[float, float]] = []
     for shape in read_figure(answer).layout.shapes:
         if shape.type == "line":
-            paths.append(np.array([[shape.x0, shape.y0], [shape.x1, shape.y1]], dtype=float))
-    found = []
+            ends = np.array([[shape.x0, shape.y0], [shape.x1, shape.y1]], dtype=float)
+            if "domain" in (shape.xref or "") or shape.xref == "paper":
+                # It spans the plot whatever the data, so only a level one has a known slope.
+                found += [(0.0, shape.y0)] if shape.y0 == shape.y1 else []
+            else:
+                paths.append(ends)
+    everything = np.concatenate(
+        [drawn(trace)[:, 0] for trace in scatters(answer, "markers")] + [[]]
+    )
+    width = np.ptp(everything) if everything.size else 0
     for x, y in (path.T for path in paths if len(path)):
         left, right = x.argmin(), x.argmax()
-        if x[left] == x[right]:
+        # A vertical line has no slope, and a speck of one shows nothing.
+        if x[right] - x[left] <= width / 1000:
             continue
         slope = (y[right] - y[left]) / (x[right] - x[left])
         intercept = y[left] - slope * x[left]

@@ -120,6 +120,8 @@ CASES = {
         {
             f"{SCATTER})": "0 straight lines",
             f"{SCATTER}).add_hline(3)": "wrong place",
+            f"{SCATTER}); line = np.polyfit(X['total_bill'], y, 1)\n"
+            "a.add_scatter(x=[0, 0.01], y=np.polyval(line, [0, 0.01]))": "0 straight lines",
             "a = px.scatter(tips, x='tip', y='total_bill')": "x axis",
             "a = None": "before showing it",
         },

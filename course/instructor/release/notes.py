@@ -3,8 +3,8 @@
 import tomllib
 from typing import Any
 
-from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
+from nbgrader.preprocessors import NbGraderPreprocessor
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from course.errors import CourseError
@@ -53,7 +53,7 @@ def read_notes(text: str, question: str) -> Notes:
     raise CourseError(f"The notes of {question} {problem}. See docs/writing-questions.md.")
 
 
-class DropNotes(Preprocessor):
+class DropNotes(NbGraderPreprocessor):
     """Keeps the notes out of what nbgrader generates."""
 
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
