@@ -1,6 +1,7 @@
 """`course grade` against unconfigured `nbgrader autograde`."""
 
 import json
+import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from course.instructor.gradebook.results import read_results
 from course.instructor.release.generate import generate
 
 CLASS_SIZE = 200
-SAMPLE = 20
+SAMPLE = int(os.environ.get("SAMPLE", 20))
 
 
 @dataclass(frozen=True)
@@ -136,7 +137,7 @@ def _floor(ungraded: Class) -> float:
         return [answers.get(cell.id, cell.source) for cell in code]
 
     notebooks = [cells(solutions)]
-    for student in ungraded.sample(2 * SAMPLE):
+    for student in ungraded.sample(SAMPLE):
         (path,) = (ungraded.root / "submitted" / student).rglob("*.ipynb")
         theirs = json.loads(path.read_bytes())["cells"]
         notebooks.append(cells({c["id"]: c["source"] for c in theirs if c["id"] in solutions}))

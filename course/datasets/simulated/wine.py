@@ -5,7 +5,7 @@ import pandas as pd
 
 
 def invent() -> pd.DataFrame:
-    random = np.random.default_rng(6)
+    random = np.random.default_rng(1)
     year = np.setdiff1d(np.arange(1952, 1992), [1954, 1956])
     age = 1992 - year
     summer = random.normal(17.1 - 0.02 * age, 0.7).round(1)
