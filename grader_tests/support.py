@@ -68,3 +68,9 @@ def nbval(folder, env=None):
     """Run each notebook of a folder in a real kernel; a cell that raises fails."""
     options = ("--nbval-lax", "--nbval-current-env", "-q", "-p", "no:cacheprovider")
     assert " passed" in run("pytest", *options, ".", cwd=folder, env=env)
+
+
+def by_grade_id(notebook):
+    """nbgrader's cells by their nbgrader id. JupyterLab gives a new cell a random cell id."""
+    cells = (each for each in notebook.cells if "nbgrader" in each.metadata)
+    return {each.metadata.nbgrader.get("grade_id"): each for each in cells}

@@ -2,7 +2,7 @@
 
 import json
 
-from support import REPO, nbval, needs_data
+from support import REPO, by_grade_id, nbval, needs_data
 
 from course.checks.key import FINGERPRINT_FILE, Key
 from course.checks.measure import numbers_of
@@ -23,14 +23,13 @@ def test_the_committed_fingerprint_is_current(assignment, demo):
 
 
 def test_the_release_holds_no_private_code(assignment):
-    notebook = assignment.released[assignment.name]
-    answers = "\n".join(c.source for c in notebook.cells if c.id.endswith("-answer"))
+    cells = by_grade_id(assignment.released[assignment.name])
+    answers = "\n".join(cells[question.answer_cell].source for question in assignment.questions)
     everything = released_text(assignment)
     for marker in ("SOLUTION", "HIDDEN", "MARK SCHEME", "Model answer", "[[mistake]]", "[[right]]"):
         assert marker not in everything
-    tests = {cell.id: cell.source for cell in notebook.cells}
     for question in assignment.questions:
-        assert "YOUR CODE HERE" in tests[question.answer_cell]
+        assert "YOUR CODE HERE" in cells[question.answer_cell].source
         assert question.solution.code.strip() not in answers
         for answer in (question.solution, *question.right, *question.mistakes):
             # A prompt may show the form of a short answer, such as `answer = "a"`.

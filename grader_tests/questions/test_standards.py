@@ -4,16 +4,11 @@ import json
 import re
 
 from nbgrader.utils import is_task
-from support import REPO
+from support import REPO, by_grade_id
 
 
 def cells_of(assignment):
     return assignment.masters[assignment.name].cells
-
-
-def check_sources(assignment):
-    sources = {cell.id: cell.source for cell in cells_of(assignment)}
-    return {question.id: sources[question.id] for question in assignment.questions}
 
 
 def test_size_and_share_of_written_answers(assignment):
@@ -27,13 +22,14 @@ def test_size_and_share_of_written_answers(assignment):
 
 
 def test_each_question_has_hints_mistakes_hidden_checks_and_another_right_answer(assignment):
-    tests = check_sources(assignment)
+    cells = by_grade_id(assignment.masters[assignment.name])
     for question in assignment.questions:
+        test = cells[question.id].source
         assert question.hints, question.id
         assert len({mistake.says for mistake in question.mistakes}) >= 2, question.id
         # A multiple-choice check keeps its verdict hidden by itself.
-        if "checks.choice(" not in tests[question.id]:
-            assert re.search(r"BEGIN HIDDEN TESTS\s+checks\.", tests[question.id]), question.id
+        if "checks.choice(" not in test:
+            assert re.search(r"BEGIN HIDDEN TESTS\s+checks\.", test), question.id
             assert question.right, question.id
 
 
@@ -41,9 +37,9 @@ def test_prompts_state_the_points_that_are_given(assignment):
     text = "\n".join(cell.source for cell in cells_of(assignment) if cell.cell_type == "markdown")
     stated = re.findall(r"Question (\d+)\b.*\((\d+) points?\)", text)
     given = {
-        cell.id: cell.metadata.nbgrader.points
-        for cell in cells_of(assignment)
-        if cell.metadata.get("nbgrader", {}).get("points")
+        name: cell.metadata.nbgrader.points
+        for name, cell in by_grade_id(assignment.masters[assignment.name]).items()
+        if cell.metadata.nbgrader.get("points")
     }
     assert {f"q{number}": int(points) for number, points in stated} == given
 
