@@ -67,6 +67,7 @@ def write_notebook(path, cells):
 def nbval(folder, env=None):
     """Run each notebook of a folder in a real kernel; a cell that raises fails."""
     options = ("--nbval-lax", "--nbval-current-env", "-q", "-p", "no:cacheprovider")
+    env = {"PYTEST_ADDOPTS": "", **(env or {})}
     assert " passed" in run("pytest", *options, ".", cwd=folder, env=env)
 
 
