@@ -11,9 +11,9 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 
 from benchmarks.timing import seconds
+from course.instructor.config.folder import CONFIG_FILE, CourseFolder
 from course.instructor.demo.stage import stage_demo
 from course.instructor.files import write_whole
-from course.instructor.folder import CONFIG_FILE, CourseFolder
 from course.instructor.release.generate import generate
 
 PLAIN = "diabetes"

@@ -21,11 +21,11 @@ def main() -> None:
     from IPython.utils.capture import capture_output
     from traitlets.config import Config
 
-    from course.checks import modes
+    from course.state import state
 
     config = Config(HistoryManager={"enabled": False}, InteractiveShell={"xmode": "Minimal"})
     shell = InteractiveShell.instance(config=config)
-    modes.observer = [].append
+    state.observer = [].append
 
     def run(cells: list[str]) -> None:
         with capture_output():

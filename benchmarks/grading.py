@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.classes import Class, make_class
 from benchmarks.timing import CORES, Timed, seconds, show
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.gradebook.results import read_results
 from course.instructor.release.generate import generate
 

@@ -11,8 +11,8 @@ from support import REPO, cell, course, needs_data, write_notebook
 from typer.main import get_command
 
 from course.instructor.cli import app
+from course.instructor.config.folder import CourseFolder
 from course.instructor.demo.students import Student, hand_in
-from course.instructor.folder import CourseFolder
 from course.instructor.gradebook.results import read_results
 from course.instructor.release.generate import generate
 

@@ -2,35 +2,27 @@
 
 import inspect
 import os
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from course import datasets
 from course.checks.card import RECORDED, UNCHECKED, Card
 from course.checks.judge import judge
 from course.checks.key import FINGERPRINT_FILE, KEYS_FOLDER, Key
 from course.checks.observe import Check, observe
 from course.checks.verdict import Status
 from course.errors import CourseError
+from course.state import state
 
 # Set this variable to 1 to have any check fail that is short of full marks.
 STRICT = "COURSE_STRICT_CHECKS"
-
-# The grader sets this in a student's process, which then only observes and never sees a key.
-observer: Callable[[Any], None] | None = None
-
-# A student's code may change the working folder later on.
-_notebook_folder = Path.cwd()
-_earlier: dict[str, str] = {}
 
 
 def grade(question: str, *checks: Check) -> Card | None:
     """Check one question. The first check must look at something that its answer defines."""
     observed = observe(checks, inspect.currentframe().f_back.f_globals)  # type: ignore[union-attr]
-    if observer is not None:
-        observer(observed)
+    if state.observer is not None:
+        state.observer(observed)
         return None
     if os.environ.get("NBGRADER_EXECUTION") == "autograde" or os.environ.get(STRICT):
         return _judge_with_key(question, observed)
@@ -38,14 +30,14 @@ def grade(question: str, *checks: Check) -> Card | None:
 
 
 def _judge_with_key(question: str, observed: dict[str, Any]) -> Card:
-    name = _notebook_folder.name
-    paths = (parent / KEYS_FOLDER / f"{name}.json" for parent in _notebook_folder.parents)
+    name = state.folder.name
+    paths = (parent / KEYS_FOLDER / f"{name}.json" for parent in state.folder.parents)
     path = next(filter(Path.is_file, paths), None)
     if path is None:
         raise CourseError(f"There is no answer key for {name}. Run `course release {name}`.")
     key = Key.read(path).questions[question]
-    verdict = judge(key, observed, _earlier)
-    _earlier[question] = verdict.variant
+    verdict = judge(key, observed, state.variants)
+    state.variants[question] = verdict.variant
     if os.environ.get(STRICT) and verdict.status != Status.RIGHT:
         raise AssertionError(f"{question} is {verdict.status}: {verdict.message}")
     return Card(question, verdict.status, verdict.message, points=verdict.points)
@@ -63,9 +55,9 @@ def _judge_visible(question: str, observed: dict[str, Any]) -> Card:
     if not key.checks:
         return Card(question, UNCHECKED, "This question was corrected. See the course's errata.")
 
-    verdict = judge(key, observed, _earlier)
-    _earlier[question] = verdict.variant
-    used = datasets.used()
+    verdict = judge(key, observed, state.variants)
+    state.variants[question] = verdict.variant
+    used = state.used_data
     other = [name for name, digest in fingerprint.data.items() if used.get(name, digest) != digest]
     if other and verdict.status != Status.NOT_ATTEMPTED:
         problem = f"This is not the {other[0]} data that the checks were made with."
@@ -83,6 +75,6 @@ def _judge_visible(question: str, observed: dict[str, Any]) -> Card:
 
 def _fingerprint_path() -> Path:
     """Beside the notebook; for an author working in source/, beside its released copy."""
-    here = _notebook_folder / FINGERPRINT_FILE
-    released = _notebook_folder.parent.parent / "release" / _notebook_folder.name / here.name
+    here = state.folder / FINGERPRINT_FILE
+    released = state.folder.parent.parent / "release" / state.folder.name / here.name
     return next(filter(Path.is_file, (here, Path(here.name), released)), here)

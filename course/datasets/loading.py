@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from course.datasets import lookup
 from course.datasets.catalogue import describe
+from course.state import state
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _NOTICE_STYLE = "border: 2px solid #E69F00; border-radius: 6px; padding: 0.5em 0.9em"
 
-_used: dict[str, str] = {}
 _digest = cache(lookup.file_digest)
 
 
@@ -24,6 +24,7 @@ def load(name: str) -> "pd.DataFrame":
 
 def path(name: str) -> Path:
     """A data set's raw CSV file, which is downloaded if this is its first use."""
+    state.used_data.setdefault(describe(name).name, "")
     file = lookup.locate(name, Path.cwd())
     if file is None:
         from course.datasets.fetching import download
@@ -31,19 +32,19 @@ def path(name: str) -> Path:
         file = download(describe(name))
     if file.parent.name == lookup.SIMULATED_FOLDER:
         _give_notice(name)
-    _used[name] = _digest(file)
+    state.used_data[name] = _digest(file)
     return file
 
 
 def used() -> dict[str, str]:
     """The SHA-256 of each data set that this process has asked for."""
-    return dict(_used)
+    return dict(state.used_data)
 
 
 def pin(files: dict[str, Path]) -> None:
     """Use these files whatever the working folder, and read them now, once for every fork."""
     for name, file in files.items():
-        lookup.pinned[name] = file
+        state.pinned_data[name] = file
         _table(name, file)
         _digest(file)
 

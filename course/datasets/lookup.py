@@ -10,11 +10,10 @@ from platformdirs import user_cache_path
 
 from course.datasets.catalogue import DataSet, describe
 from course.errors import CourseError
+from course.state import state
 
 SIMULATED_FOLDER = ".simulated"
 PUBLISHED_FOLDER = "data"
-
-pinned: dict[str, Path] = {}
 
 
 def cache_folder() -> Path:
@@ -25,8 +24,8 @@ def cache_folder() -> Path:
 def locate(name: str, start: Path) -> Path | None:
     """The file that a notebook run in `start` would get, or None if it must be downloaded."""
     data_set = describe(name)
-    if name in pinned:
-        return pinned[name]
+    if name in state.pinned_data:
+        return state.pinned_data[name]
     if data_set.url and (folder := simulated_folder(start)):
         if not (folder / data_set.file).is_file():
             raise CourseError(

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from course.errors import CourseError
-from course.instructor.folder import CONFIG_FILE
+from course.instructor.config.folder import CONFIG_FILE
 
 MATERIAL = ("source", "release", CONFIG_FILE, "course.toml", ".gitignore", "autograded/README.md")
 

@@ -3,7 +3,7 @@
 import pytest
 from reports.classroom import graded_class
 
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.report.feedback import write_feedback
 from course.instructor.report.overview import write_report
 

@@ -12,7 +12,7 @@ import pytest
 from publish.helpers import RIGHT, WRONG, install_alone, make_course, publish_from
 from support import course
 
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.gradebook.results import read_results
 
 HOMEWORK = "hw1-averages/hw1-averages.ipynb"

@@ -10,11 +10,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from course import checks, datasets
-from course.checks import modes
 from course.checks.judge import judge
 from course.checks.key import Case, CheckKey, Key, QuestionKey
 from course.instructor.release.assignment import Assignment
 from course.instructor.release.fingerprint import fingerprint
+from course.state import state
 
 GIVEN = {
     each.__name__: each
@@ -30,11 +30,11 @@ def observed(check, code, **variables):
     namespace |= variables
     exec(code, namespace)
     reports = []
-    modes.observer = reports.append
+    state.observer = reports.append
     try:
         exec(f"checks.grade('q', {check})", namespace | {"checks": checks})
     finally:
-        modes.observer = None
+        state.observer = None
     return json.loads(json.dumps(reports[0], allow_nan=False))
 
 

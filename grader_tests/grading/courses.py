@@ -7,7 +7,7 @@ from contextlib import closing
 
 from support import cell, write_notebook
 
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.gradebook.results import read_results
 from course.instructor.release.generate import generate
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from support import REPO, cell, run, write_notebook
 
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.publish.publication import publish
 
 # Each is in source/, and must reach no student.

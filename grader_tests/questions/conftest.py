@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from support import HOMEWORK, REPO, course
 
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.release.assignment import Assignment
 from course.instructor.release.generate import generate
 

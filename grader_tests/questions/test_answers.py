@@ -6,8 +6,8 @@ from support import course
 from course.checks.judge import judge
 from course.checks.key import FINGERPRINT_FILE, Key
 from course.checks.verdict import Status
+from course.instructor.config.folder import CourseFolder
 from course.instructor.demo.students import BLANK, Student, hand_in
-from course.instructor.folder import CourseFolder
 from course.instructor.gradebook.results import read_results
 from course.instructor.release.fingerprint import fingerprint
 

@@ -7,7 +7,7 @@ import pytest
 from support import REPO, cell, course, nbval, run, write_notebook
 
 from course.errors import CourseError
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.release.generate import generate
 from course.instructor.release.refresh import released_files
 from course.instructor.release.step import release_all

@@ -6,7 +6,7 @@ from nbgrader.api import Gradebook
 from reports.classroom import RIGHT, graded_class, hand_in
 from support import course, write_notebook
 
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.report.feedback import write_feedback
 
 

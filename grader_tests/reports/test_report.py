@@ -6,7 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 from support import cell, course, write_notebook
 
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.report.overview import write_report
 
 TEST = 'from course import checks\n\nchecks.grade("q1", checks.number("slope"))'

@@ -6,18 +6,18 @@ from textwrap import dedent
 import psutil
 import pytest
 
-from course.instructor.sandbox.job import Cell, Job
+from course.instructor.sandbox.job import Code, Job
 from course.instructor.sandbox.pool import can_confine
 
 needs_confinement = pytest.mark.skipif(not can_confine(), reason="needs Landlock and seccomp")
 
 
 def check(source):
-    return Cell(dedent(source), is_test=True)
+    return Code(dedent(source), is_test=True)
 
 
 def job(*cells, name="job", files=None):
-    cells = [Cell(dedent(each)) if isinstance(each, str) else each for each in cells]
+    cells = [Code(dedent(each)) if isinstance(each, str) else each for each in cells]
     return Job(name, cells, files or {})
 
 

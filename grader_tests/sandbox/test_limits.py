@@ -8,7 +8,7 @@ import psutil
 import pytest
 from sandbox.helpers import check, endings, is_running, job, needs_confinement, run, text
 
-from course.instructor.sandbox.job import Limits
+from course.instructor.config.limits import Limits
 from course.instructor.sandbox.pool import Sandbox
 
 pytestmark = needs_confinement

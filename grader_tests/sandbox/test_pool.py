@@ -13,7 +13,7 @@ from sandbox.helpers import eventually, is_running, job, needs_confinement, run,
 from support import cell, write_notebook
 
 from course.errors import CourseError
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.sandbox import pool
 from course.instructor.sandbox.course import data_used, open_sandbox
 

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sandbox.helpers import check, endings, run
 
-from course.instructor.sandbox.job import Limits
+from course.instructor.config.limits import Limits
 from course.instructor.sandbox.warden.limits import Stop
 from course.instructor.sandbox.warden.replies import read_reply
 from course.instructor.sandbox.warden.transcript import Transcript

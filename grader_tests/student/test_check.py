@@ -7,7 +7,7 @@ from publish.helpers import RIGHT, WRONG, answered, make_course, read_cells
 from support import cell, course, write_notebook
 
 from course.checks.card import CARD_TYPE
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.release.generate import generate
 from course.instructor.release.refresh import release
 

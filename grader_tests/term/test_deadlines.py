@@ -7,8 +7,8 @@ from nbgrader.api import Gradebook
 from support import REPO, run
 from term.helpers import DEADLINE, rows
 
-from course.instructor.sandbox.job import Limits
-from course.instructor.settings import read_settings
+from course.instructor.config.limits import Limits
+from course.instructor.config.settings import read_settings
 
 ZONE = 'time_zone = "UTC"\n'
 

@@ -6,7 +6,7 @@ from support import cell, write_notebook
 
 from course import datasets
 from course.errors import CourseError
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.site.build import build_site
 
 

@@ -36,7 +36,7 @@ def roster(
 
     Example: course roster class.csv
     """
-    from course.instructor.folder import CourseFolder
+    from course.instructor.config.folder import CourseFolder
     from course.instructor.roster.enrol import import_roster
 
     folder = CourseFolder.here()
@@ -79,8 +79,8 @@ def collect(
     Example: course collect hw2 submissions.zip
     """
     from course.instructor.collect import run
-    from course.instructor.folder import CourseFolder
-    from course.instructor.settings import parse_moment
+    from course.instructor.config.folder import CourseFolder
+    from course.instructor.config.settings import parse_moment
 
     try:
         received = parse_moment(at) if at else None

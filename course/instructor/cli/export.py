@@ -40,9 +40,9 @@ def export(
 
     Example: course export hw2 --format canvas --output hw2.csv
     """
+    from course.instructor.config.folder import CourseFolder
     from course.instructor.export.run import export_csv, export_for_lms
     from course.instructor.files import write_whole
-    from course.instructor.folder import CourseFolder
 
     folder = CourseFolder.here()
     if format is Format.CSV:

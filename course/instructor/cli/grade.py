@@ -8,7 +8,7 @@ import typer
 from course.console import console
 
 if TYPE_CHECKING:
-    from course.instructor.folder import CourseFolder
+    from course.instructor.config.folder import CourseFolder
     from course.instructor.gradebook.records import StudentResult
 
 commands = typer.Typer()
@@ -30,7 +30,7 @@ def grade(
 
     Example: course grade hw2
     """
-    from course.instructor.folder import CourseFolder
+    from course.instructor.config.folder import CourseFolder
 
     folder = CourseFolder.here()
     name = folder.assignment(homework)

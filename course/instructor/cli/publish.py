@@ -29,7 +29,7 @@ def publish(
 
     Example: course publish ../students hw1
     """
-    from course.instructor.folder import CourseFolder
+    from course.instructor.config.folder import CourseFolder
     from course.instructor.publish.publication import publish
 
     done = publish(CourseFolder.here(), target, names or [], url)
@@ -61,7 +61,7 @@ def site(
 
     Example: course site
     """
-    from course.instructor.folder import CourseFolder
+    from course.instructor.config.folder import CourseFolder
     from course.instructor.site.build import build_site
 
     folder = CourseFolder.here()

@@ -34,7 +34,7 @@ def release(
 
     Example: course release hw2
     """
-    from course.instructor.folder import CourseFolder
+    from course.instructor.config.folder import CourseFolder
     from course.instructor.release.step import release_all
 
     folder = CourseFolder.here()

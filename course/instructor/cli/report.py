@@ -22,7 +22,7 @@ def mark(
 
     Example: course mark
     """
-    from course.instructor.folder import CourseFolder
+    from course.instructor.config.folder import CourseFolder
     from course.instructor.report.formgrader import serve
 
     def announce(address: str) -> None:
@@ -37,7 +37,7 @@ def feedback(homework: Homework) -> None:
 
     Example: course feedback hw2
     """
-    from course.instructor.folder import CourseFolder
+    from course.instructor.config.folder import CourseFolder
     from course.instructor.report.feedback import write_feedback
     from course.instructor.report.pages import counted
 
@@ -52,7 +52,7 @@ def report(homework: Homework) -> None:
 
     Example: course report hw2
     """
-    from course.instructor.folder import CourseFolder
+    from course.instructor.config.folder import CourseFolder
     from course.instructor.report.overview import write_report
 
     folder = CourseFolder.here()

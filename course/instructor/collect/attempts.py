@@ -14,7 +14,7 @@ from course.instructor.collect.history import (
     write_history,
 )
 from course.instructor.collect.schedule import Schedule
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.gradebook.submitted import TIMESTAMP, take_inventory
 
 # Of two accounts of the same work at the same time, the earlier here is the better.

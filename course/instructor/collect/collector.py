@@ -14,9 +14,9 @@ from course.instructor.collect.parcel import LMS, Channel, Member, Parcel, Sende
 from course.instructor.collect.repositories import fetch_all
 from course.instructor.collect.sources import open_source
 from course.instructor.collect.worksheets import date_from_worksheets
+from course.instructor.config.settings import suggestion
 from course.instructor.roster.store import StoredWorksheet
 from course.instructor.roster.student import Student, id_problem
-from course.instructor.settings import suggestion
 
 
 @dataclass

@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 from course.checks.key import FINGERPRINT_FILE
 from course.instructor.collect.parcel import Member, Unusable
 from course.instructor.collect.sources import open_source, zip_members
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.gradebook.submitted import MB, TIMESTAMP, is_notebook
 from course.instructor.release.fingerprint import ERRATA_FILE
 from course.instructor.roster.student import fold

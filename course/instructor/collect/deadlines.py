@@ -8,9 +8,9 @@ from sqlite3 import Connection
 
 from course.instructor.collect.history import attempts_folder, read_history
 from course.instructor.collect.schedule import Schedule, days, read_schedules
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
+from course.instructor.config.settings import LatePolicy
 from course.instructor.roster.database import connect
-from course.instructor.settings import LatePolicy
 
 # SQLAlchemy stores an interval as the moment that long after this one.
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

@@ -7,8 +7,8 @@ from enum import StrEnum
 from pathlib import Path
 
 from course.errors import CourseError
+from course.instructor.config.folder import CourseFolder
 from course.instructor.files import write_whole
-from course.instructor.folder import CourseFolder
 
 
 class Evidence(StrEnum):

@@ -9,7 +9,7 @@ from course.instructor.collect.attempts import Attempts
 from course.instructor.collect.collector import Collection, Collector
 from course.instructor.collect.contents import Contents
 from course.instructor.collect.deadlines import apply_deadlines, read_schedule, restamp
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.roster.database import connect
 from course.instructor.roster.store import Roster
 

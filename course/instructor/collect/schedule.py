@@ -6,8 +6,8 @@ from math import ceil
 
 from course.errors import CourseError
 from course.instructor.collect.history import Evidence
-from course.instructor.folder import CourseFolder
-from course.instructor.settings import SETTINGS_FILE, Settings, suggestion
+from course.instructor.config.folder import CourseFolder
+from course.instructor.config.settings import SETTINGS_FILE, Settings, suggestion
 
 
 @dataclass

@@ -8,8 +8,8 @@ from pathlib import Path
 from course import datasets
 from course.checks.key import KEYS_FOLDER
 from course.errors import CourseError
+from course.instructor.config.folder import CONFIG_FILE, CourseFolder
 from course.instructor.demo.students import Student, hand_in, simulate_class
-from course.instructor.folder import CONFIG_FILE, CourseFolder
 from course.instructor.gradebook.records import StudentResult
 from course.instructor.release.assignment import Assignment
 from course.instructor.release.generate import generate

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 
 from nbgrader.utils import is_task
 
+from course.instructor.config.folder import CourseFolder
 from course.instructor.files import write_whole
-from course.instructor.folder import CourseFolder
 from course.instructor.release.assignment import Answer, Assignment, Question
 
 BLANK = Answer("blank", "", 0)

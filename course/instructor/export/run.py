@@ -3,12 +3,12 @@
 from collections import defaultdict
 
 from course.errors import CourseError
+from course.instructor.config.folder import CourseFolder
 from course.instructor.export.canvas import canvas_sheet
 from course.instructor.export.grades import Grades
 from course.instructor.export.moodle import moodle_sheet
 from course.instructor.export.plain import plain_sheet
 from course.instructor.export.sheet import Sheet
-from course.instructor.folder import CourseFolder
 from course.instructor.gradebook.records import Standing, StudentResult
 from course.instructor.gradebook.results import graded_assignments, read_results
 from course.instructor.roster.database import connect

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from course.errors import CourseError
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.gradebook.records import StudentResult
 from course.instructor.sandbox.course import open_sandbox
 

@@ -9,7 +9,7 @@ from sqlalchemy import Engine
 
 from course.checks.key import Key
 from course.errors import CourseError
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.grade.classroom import Progress
 from course.instructor.grade.finding import Found
 from course.instructor.grade.outline import Outline

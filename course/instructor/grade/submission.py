@@ -12,7 +12,7 @@ from course.instructor.grade.rebuild import Rebuilt, rebuild
 from course.instructor.grade.scoring import score
 from course.instructor.gradebook.outcome import Outcome
 from course.instructor.gradebook.submitted import TIMESTAMP, Inventory
-from course.instructor.sandbox.job import Cell, Job, Run
+from course.instructor.sandbox.job import Code, Job, Run
 
 # Formgrader serves autograded/, so of a student's other files only those that cannot run go there.
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
@@ -65,7 +65,7 @@ class Submission:
             Job(
                 f"{self.outcome.student}/{stem}",
                 [
-                    Cell(piece.source, is_test=piece.role is Role.TEST)
+                    Code(piece.source, is_test=piece.role is Role.TEST)
                     for piece in self.notebooks[stem].pieces
                     if piece.runs
                 ],

@@ -8,7 +8,7 @@ from nbgrader import utils
 from nbgrader.api import new_uuid
 from sqlalchemy import Connection, Table, select
 
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.gradebook import tables
 from course.instructor.gradebook.database import ensure_rows, transaction
 from course.instructor.gradebook.sheets import (

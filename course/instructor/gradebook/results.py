@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Row, select
 from course.checks.verdict import Status
 from course.errors import CourseError
 from course.instructor.collect.deadlines import apply_deadlines
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.gradebook import tables
 from course.instructor.gradebook.database import connect, transaction
 from course.instructor.gradebook.marks import CellKey, Marks, Worth, read_marks, read_worth

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, func, select
 
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.gradebook import tables
 from course.instructor.gradebook.database import transaction
 from course.instructor.gradebook.sheets import find_assignment

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from nbgrader.utils import parse_utc
 
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 
 MB = 2**20
 TIMESTAMP = "timestamp.txt"

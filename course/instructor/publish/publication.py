@@ -6,7 +6,7 @@ from pathlib import Path
 
 from course import datasets
 from course.errors import CourseError
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.publish import units
 from course.instructor.publish.errata import keep_published
 from course.instructor.publish.repository import Repository

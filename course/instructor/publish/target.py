@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from course.errors import CourseError
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 
 
 def refuse_inside_course(folder: CourseFolder, target: Path) -> None:

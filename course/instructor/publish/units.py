@@ -5,7 +5,7 @@ from pathlib import Path
 
 from course.checks.key import FINGERPRINT_FILE
 from course.errors import CourseError
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.release.generate import generate
 from course.instructor.release.refresh import LECTURES, release, released_files
 from course.instructor.sandbox.course import data_used

@@ -17,7 +17,7 @@ from nbgrader.preprocessors import CheckCellMetadata, SaveCells
 from traitlets.utils.importstring import import_item
 
 from course.errors import CourseError
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.release.assignment import Assignment
 from course.instructor.release.notes import DropNotes
 from course.instructor.release.questions import read_questions, read_solutions

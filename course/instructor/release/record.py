@@ -12,7 +12,7 @@ from course.checks.judge import first_difference
 from course.checks.key import Case, CheckKey, QuestionKey
 from course.errors import CourseError
 from course.instructor.release.assignment import Answer, Assignment, Question
-from course.instructor.sandbox.job import Cell, CellRun, Ending, Job
+from course.instructor.sandbox.job import CellRun, Code, Ending, Job
 from course.instructor.sandbox.pool import Sandbox
 
 
@@ -65,14 +65,14 @@ def _run(
     }
     answer_cells = {question.id: question.answer_cell for question in assignment.questions}
 
-    def cells_of(scenario: Scenario) -> dict[str, Cell]:
+    def cells_of(scenario: Scenario) -> dict[str, Code]:
         code = assignment.solutions[notebook] | {
             answer_cells[question]: answer.code for question, answer in scenario.departures.items()
         }
         others = answer_cells.keys() - {question.id for question in scenario.questions}
         left_out = others | {answer_cells[question] for question in others}
         return {
-            name: Cell(code.get(name, cell.source), is_grade(cell) and not is_solution(cell))
+            name: Code(code.get(name, cell.source), is_grade(cell) and not is_solution(cell))
             for name, cell in cells.items()
             if name not in left_out
         }

@@ -10,8 +10,8 @@ import nbformat
 from course import checks, datasets
 from course.checks.key import FINGERPRINT_FILE, Key
 from course.errors import CourseError
+from course.instructor.config.folder import CourseFolder
 from course.instructor.files import write_whole
-from course.instructor.folder import CourseFolder
 from course.instructor.gradebook.assignments import register
 from course.instructor.release.assignment import Assignment
 from course.instructor.release.fingerprint import fingerprint

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from course import datasets
 from course.checks.key import FINGERPRINT_FILE
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.sandbox.course import open_sandbox
 from course.instructor.sandbox.pool import can_confine
 

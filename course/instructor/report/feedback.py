@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 
 from course.errors import CourseError
+from course.instructor.config.folder import CourseFolder
 from course.instructor.files import write_whole
-from course.instructor.folder import CourseFolder
 from course.instructor.gradebook.records import Standing, StudentResult
 from course.instructor.gradebook.results import read_results
 from course.instructor.report.hidden import Regions

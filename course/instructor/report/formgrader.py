@@ -13,7 +13,7 @@ from nbgrader.server_extensions.formgrader.base import BaseApiHandler
 from tornado import web
 
 from course.errors import CourseError
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.gradebook.results import graded_assignments
 from course.instructor.report.figures import PLOTLY, STATIC
 from course.instructor.report.marking_page import MarkingPage

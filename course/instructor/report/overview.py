@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from course import datasets
+from course.instructor.config.folder import CourseFolder
 from course.instructor.files import write_whole
-from course.instructor.folder import CourseFolder
 from course.instructor.gradebook.results import read_results
 from course.instructor.report import findings
 from course.instructor.report.analysis import (

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from course.errors import CourseError
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.roster.database import connect
 from course.instructor.roster.merge import merge
 from course.instructor.roster.read import read_class_list

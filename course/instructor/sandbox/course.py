@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from course import datasets
-from course.instructor.folder import CONFIG_FILE, CourseFolder
+from course.instructor.config.folder import CONFIG_FILE, CourseFolder
 from course.instructor.sandbox.pool import Sandbox
 
 _STEPS = ("source", "release", "submitted", "autograded", "feedback", "solution")

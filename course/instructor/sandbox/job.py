@@ -7,19 +7,7 @@ from typing import Any
 
 
 @dataclass(frozen=True)
-class Limits:
-    cell_seconds: float = 30
-    notebook_seconds: float = 120
-    memory_mb: int = 2048
-    output_mb: float = 1
-    notebook_mb: float = 50
-    files: int = 1000
-    disk_mb: int = 500
-    processes: int = 64
-
-
-@dataclass(frozen=True)
-class Cell:
+class Code:
     source: str
     # A test is compiled and run beyond the reach of what earlier cells did to the shell.
     is_test: bool = False
@@ -30,7 +18,7 @@ class Job:
     """One notebook's code cells, and the files to copy beside it, by relative name."""
 
     name: str
-    cells: list[Cell]
+    cells: list[Code]
     files: dict[str, Path] = field(default_factory=dict)
 
 
@@ -52,7 +40,7 @@ class CellRun:
     reason: str = ""
     # A test's last expression, when that is a boolean or a number (nan and infinities included).
     value: bool | float | None = None
-    # What the test's `checks.grade` call observed. JSON from the student's process: untrusted.
+    # What the cell's `checks.grade` call observed. JSON from the student's process: untrusted.
     observed: Any = None
 
 

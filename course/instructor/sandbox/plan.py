@@ -5,9 +5,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
 
-from course.instructor.sandbox.job import Limits
-
-MB = 1024 * 1024
+from course.instructor.config.limits import Limits
 
 
 @dataclass(frozen=True)

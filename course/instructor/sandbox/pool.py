@@ -16,9 +16,10 @@ import psutil
 from platformdirs import user_cache_path
 
 from course.errors import CourseError
+from course.instructor.config.limits import Limits
 from course.instructor.sandbox import runtime
 from course.instructor.sandbox.confine.support import can_confine
-from course.instructor.sandbox.job import CellRun, Ending, Job, Limits, Run
+from course.instructor.sandbox.job import CellRun, Ending, Job, Run
 from course.instructor.sandbox.plan import Plan
 
 __all__ = ["Sandbox", "can_confine"]
@@ -82,7 +83,7 @@ class Sandbox:
         try:
             while True:
                 for job in islice(jobs, _AHEAD * self.workers - len(pending)):
-                    pending.add(self._threads.submit(self._run, job))
+                    pending.add(self._threads.submit(self.run_one, job))
                 if not pending:
                     return
                 ended = wait(pending, return_when=FIRST_COMPLETED).done.pop()
@@ -132,7 +133,8 @@ class Sandbox:
             os.close(each)
         return process
 
-    def _run(self, job: Job) -> Run:
+    def run_one(self, job: Job) -> Run:
+        """Wait for a free worker and run the job. Any thread may call this."""
         request = {
             "name": job.name,
             "cells": [vars(cell) for cell in job.cells],

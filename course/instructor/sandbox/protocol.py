@@ -7,8 +7,7 @@ kernel replies with three: how the cell ended, what a check observed, and the ou
 from dataclasses import dataclass
 from pathlib import Path
 
-from course.instructor.sandbox.job import Limits
-from course.instructor.sandbox.plan import MB
+from course.instructor.config.limits import MB, Limits
 
 OBSERVED_BYTES = 16 * MB
 CUT_NOTICE = "\n[The rest of this cell's output was cut: it is over the size limit.]\n"

@@ -17,7 +17,7 @@ from sphinx.util.docutils import docutils_namespace
 
 from course import datasets, theme
 from course.errors import CourseError
-from course.instructor.folder import CourseFolder
+from course.instructor.config.folder import CourseFolder
 from course.instructor.publish.target import refuse_inside_course
 from course.instructor.publish.units import choose
 from course.instructor.release.generate import generate

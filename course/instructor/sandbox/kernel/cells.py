@@ -5,7 +5,6 @@ import builtins
 import re
 import sys
 from contextlib import suppress
-from importlib import import_module
 from inspect import CO_COROUTINE
 from numbers import Real
 from sys import setprofile, settrace
@@ -18,6 +17,7 @@ from IPython.core.inputtransformer2 import TransformerManager
 from course.instructor.sandbox.kernel.errors import error_output
 from course.instructor.sandbox.kernel.outputs import to_json
 from course.instructor.sandbox.kernel.shell import ZMQInteractiveShell
+from course.state import state
 
 # The functions below keep the real `compile`, `eval` and the rest, whatever a notebook rebinds.
 __builtins__ = dict(vars(builtins))  # type: ignore[assignment]
@@ -44,7 +44,7 @@ class Cells:
         """Returns what the cell raised, if it did."""
         self.value, self.observed = None, "null"
         try:
-            self._take_over_checks(source, is_test)
+            state.observer = self._observe
             if is_test:
                 self._run_test(source)
                 return None
@@ -61,12 +61,6 @@ class Cells:
             if is_test and (backend := sys.modules.get("matplotlib_inline.backend_inline")):
                 with suppress(Exception):
                     backend.flush_figures()
-
-    def _take_over_checks(self, source: str, is_test: bool) -> None:
-        """Have `grade` only observe. A course that has no use for it is spared the import."""
-        if "course.checks" in source or "course.checks" in sys.modules:
-            modes: Any = import_module("course.checks.modes")
-            modes.observer = self._observe if is_test else _ignore
 
     def _observe(self, observed: object) -> None:
         self.observed = to_json(observed)
@@ -112,7 +106,3 @@ def _number(result: Any) -> bool | float | None:
         return float(result)
     except OverflowError:
         return float("-inf" if result < 0 else "inf")
-
-
-def _ignore(observed: object) -> None:
-    pass

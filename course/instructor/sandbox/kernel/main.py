@@ -16,15 +16,17 @@ from typing import Any
 import psutil
 
 from course.errors import CourseError
+from course.instructor.config.limits import MB
 from course.instructor.sandbox import runtime
 from course.instructor.sandbox.kernel.cells import Cells
 from course.instructor.sandbox.kernel.errors import message
 from course.instructor.sandbox.kernel.outputs import Outputs, to_json
 from course.instructor.sandbox.kernel.shell import make_shell
-from course.instructor.sandbox.plan import MB, Plan
+from course.instructor.sandbox.plan import Plan
 from course.instructor.sandbox.protocol import OBSERVED_BYTES, Scratch, output_bytes
 from course.instructor.sandbox.server.fonts import font_lists
 from course.instructor.sandbox.server.warmup import warm_up
+from course.state import state
 
 _from_json = json.JSONDecoder().decode
 # What a notebook is told of the machine, so that a pool of "one per core" fits the process limit.
@@ -51,9 +53,8 @@ class Kernel:
         self._cells = Cells(shell)
         with shell.builtin_trap:
             from course import datasets
-            from course.datasets import lookup
 
-            lookup.pinned.update({name: Path(file) for name, file in plan.spare_data.items()})
+            state.pinned_data.update({name: Path(file) for name, file in plan.spare_data.items()})
             datasets.pin({name: Path(file) for name, file in plan.data.items()})
             if warm:
                 warm_up(plan.imports, self._is_public)

@@ -4,8 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from course.instructor.sandbox.job import Limits
-from course.instructor.sandbox.plan import MB
+from course.instructor.config.limits import MB, Limits
 from course.instructor.sandbox.warden.family import Family
 
 THREADS_PER_PROCESS = 8

@@ -13,7 +13,7 @@ from typing import Any
 
 from course.errors import CourseError
 from course.instructor.sandbox import runtime
-from course.instructor.sandbox.job import Cell, Job
+from course.instructor.sandbox.job import Code, Job
 from course.instructor.sandbox.plan import Plan
 from course.instructor.sandbox.warden.launch import Dismissed, Launcher
 from course.instructor.sandbox.warden.notebook import run_job
@@ -48,7 +48,7 @@ def _listen(requests: SimpleQueue[bytes], launcher: Launcher) -> None:
 
 def _answer(request: bytes, launcher: Launcher) -> dict[str, Any]:
     fields = json.loads(request)
-    cells = [Cell(**cell) for cell in fields["cells"]]
+    cells = [Code(**cell) for cell in fields["cells"]]
     job = Job(fields["name"], cells, {name: Path(file) for name, file in fields["files"].items()})
     try:
         run = run_job(job, launcher)

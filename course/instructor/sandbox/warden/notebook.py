@@ -4,7 +4,7 @@ import os
 import secrets
 
 from course.errors import CourseError
-from course.instructor.sandbox.job import Cell, CellRun, Ending, Job, Run
+from course.instructor.sandbox.job import CellRun, Code, Ending, Job, Run
 from course.instructor.sandbox.warden.launch import Launcher
 from course.instructor.sandbox.warden.limits import Stop
 from course.instructor.sandbox.warden.session import Session
@@ -43,12 +43,12 @@ class _Notebook:
         # Fresh for each submission, and the same after a restart, so that the state is too.
         self._seed = secrets.randbits(32)
         self._session: Session | None = None
-        self._to_repeat: list[Cell] = []
+        self._to_repeat: list[Code] = []
         self._seconds_left = self._limits.notebook_seconds
         # Repeating cells has time of its own: a slow, right answer is not charged twice.
         self._repeat_seconds_left = 2 * self._limits.notebook_seconds
 
-    def run_cell(self, cell: Cell) -> CellRun:
+    def run_cell(self, cell: Code) -> CellRun:
         session = self._ready_session() if self._seconds_left > 0 else None
         if session is None:
             return CellRun(Ending.NOT_RUN, reason=f"This cell was not run: {self._out_of_time()}")
@@ -68,7 +68,7 @@ class _Notebook:
             elif reply.error is not None:
                 result.ending, result.error = Ending.RAISED, reply.error
                 result.reason = self._explain(reply.error, reply.message, cell)
-            elif cell.is_test:
+            else:
                 result.value = reply.value
                 result.observed = self._transcript.observed(reply.observed)
         self._seconds_left -= session.seconds
@@ -115,7 +115,7 @@ class _Notebook:
     def _out_of_time(self) -> str:
         return f"the notebook reached its time limit of {self._limits.notebook_seconds:g} seconds."
 
-    def _explain(self, error: str, message: str, cell: Cell) -> str:
+    def _explain(self, error: str, message: str, cell: Code) -> str:
         if error == "StdinNotImplementedError":
             return message
         if error == "SystemExit":

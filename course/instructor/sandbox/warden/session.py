@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from course.instructor.config.limits import MB
 from course.instructor.sandbox import runtime
-from course.instructor.sandbox.job import Cell
-from course.instructor.sandbox.plan import MB
+from course.instructor.sandbox.job import Code
 from course.instructor.sandbox.protocol import OBSERVED_BYTES, output_bytes
 from course.instructor.sandbox.warden.family import Family, is_alive
 from course.instructor.sandbox.warden.launch import TICK_SECONDS, Launcher, copy_files
@@ -55,7 +55,7 @@ class Session:
         self.timed_out = False
         self._give_up_at = 0.0
 
-    def run(self, cell: Cell, seconds: float) -> Reply:
+    def run(self, cell: Code, seconds: float) -> Reply:
         """Raises Stop when the kernel is of no further use."""
         token = secrets.token_hex(16)
         self.seconds, self.timed_out = 0, False

@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-from course.instructor.sandbox.job import Limits
-from course.instructor.sandbox.plan import MB
+from course.instructor.config.limits import MB, Limits
 from course.instructor.sandbox.protocol import CUT_NOTICE, output_bytes
 from course.instructor.sandbox.warden.replies import memory_needed, parse
 

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from traitlets.config import Config, PyFileConfigLoader
 
 from course.errors import CourseError
-from course.instructor.settings import Settings, read_settings
+from course.instructor.config.settings import Settings, read_settings
 
 if TYPE_CHECKING:
     from nbgrader.coursedir import CourseDirectory

@@ -21,7 +21,7 @@ from pydantic import (
 )
 
 from course.errors import CourseError
-from course.instructor.sandbox.job import Limits
+from course.instructor.config.limits import Limits
 
 SETTINGS_FILE = "course.toml"
 MISPLACED_ZONE = "move time_zone to the top of the file, above every [heading]"
