@@ -14,7 +14,7 @@ request = json.load(sys.stdin)
 if request.pop("without_fork", False):
     del os.fork
 if request.pop("listener_taken", False):
-    from course.instructor.sandbox.confine.support import syscall
+    from course.instructor.sandbox.confine.syscalls import syscall
 
     allow_all = ctypes.create_string_buffer(struct.pack("HBBI", 6, 0, 0, 0x7FFF0000))
     syscall("prctl", 38, 1, 0, 0, 0)

@@ -18,7 +18,7 @@ from sandbox.helpers import endings, needs_confinement, run
 from sandbox.public_python import public_python
 from support import REPO
 
-from course.instructor.sandbox.confine.numbers import numbers
+from course.instructor.sandbox.confine.syscalls import numbers
 
 pytestmark = needs_confinement
 

@@ -5,17 +5,16 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import psutil
 import pytest
 from sandbox.helpers import eventually, is_running, job, needs_confinement, run, text
-from support import cell, write_notebook
 
+from course import datasets
 from course.errors import CourseError
-from course.instructor.config.folder import CourseFolder
 from course.instructor.sandbox import pool
-from course.instructor.sandbox.course import data_used, open_sandbox
 
 
 def start_grader(temporary, **settings):
@@ -110,22 +109,45 @@ def test_a_secret_that_turns_out_readable_stops_the_run(tmp_path, monkeypatch):
 
 
 @needs_confinement
-def test_a_courses_sandbox_follows_its_source(tmp_path, monkeypatch):
-    homework = tmp_path / "source" / "hw"
-    code = "import wave, solution\nfrom xml.dom import (\n minidom as m,\n)\ndatasets.load('cars')"
-    notebook = write_notebook(homework / "hw.ipynb", [cell(code), cell("import sched", "markdown")])
+def test_only_public_modules_are_warmed(tmp_path, monkeypatch):
+    (homework := tmp_path / "source" / "hw").mkdir(parents=True)
+    (notebook := homework / "hw.ipynb").touch()
     (homework / "solution.py").write_text("answer = 1")
     monkeypatch.setenv("PYTHONPATH", str(homework))
-    other = write_notebook(
-        tmp_path / "other.ipynb", [cell('grade("q", frame(checks.data("wine")))')]
-    )
-    assert data_used([notebook, other]) == ["cars", "wine"]
+    settings = {
+        "imports": ["wave", "solution", "xml.dom.minidom"],
+        "data": {"cars": datasets.locate("cars", tmp_path)},
+        "spare_data": {"tips": datasets.locate("tips", tmp_path)},
+        "secret": [tmp_path, homework.parent],
+    }
     warmed = (
         "import sys\n[m in sys.modules for m in ('wave', 'xml.dom.minidom', 'sched', 'solution')]"
     )
     load = "from course import datasets\ndatasets.load('cars').empty, datasets.load('tips').empty"
-    with open_sandbox(CourseFolder(tmp_path), ["hw"], workers=1) as box:
+    with pool.Sandbox(workers=1, **settings) as box:
         cells = run(box, warmed, load, "import solution", f"open({str(notebook)!r})").cells
     assert list(map(text, cells[:2])) == ["[True, True, False, False]", "(False, False)"]
     assert cells[2].error in ("ModuleNotFoundError", "PermissionError")
     assert cells[3].error == "PermissionError"
+
+
+def test_closing_ends_every_call_that_is_running_waiting_or_still_to_come(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    endless = job("!touch began; sleep 999", "#" * 10**6)
+    with ThreadPoolExecutor(4) as threads:
+        with pool.Sandbox(workers=1, confined=pool.can_confine()) as box:
+            calls = [threads.submit(box.run_one, endless) for _ in range(4)]
+            assert eventually(lambda: list(tmp_path.glob("*/wardens/*/*/work/began")))
+        for call in [*calls, threads.submit(box.run_one, endless)]:
+            with pytest.raises(CourseError, match="was closed"):
+                call.result()
+    box.close()
+
+
+def test_the_data_asked_for_is_reported_whatever_follows(box):
+    load = "import os\nfrom course import datasets\ndatasets.load('cars')"
+    missing = "datasets.lookup.locate = lambda *_: 1 / 0\ndatasets.load('wine')"
+    invented = "from course.state import state\nstate.used_data['../x'] = ''"
+    result = run(box, load, invented, missing, "try: datasets.path('tips')\nfinally: os._exit(0)")
+    assert result.data == ["cars", "tips", "wine"]
+    assert run(box, "1").data == []

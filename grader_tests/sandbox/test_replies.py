@@ -10,9 +10,8 @@ from hypothesis import strategies as st
 from sandbox.helpers import check, endings, run
 
 from course.instructor.config.limits import Limits
-from course.instructor.sandbox.warden.limits import Stop
-from course.instructor.sandbox.warden.replies import read_reply
-from course.instructor.sandbox.warden.transcript import Transcript
+from course.instructor.sandbox.warden.processes import Stop
+from course.instructor.sandbox.warden.replies import Transcript, read_reply
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=100)
 

@@ -53,3 +53,5 @@ class Run:
     # Set when the sandbox itself failed, which is never the student's fault.
     fault: str = ""
     cpu_seconds: float = 0
+    # The data sets that the notebook asked for, whether or not it got them.
+    data: list[str] = field(default_factory=list)

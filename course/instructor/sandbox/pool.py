@@ -18,9 +18,9 @@ from platformdirs import user_cache_path
 from course.errors import CourseError
 from course.instructor.config.limits import Limits
 from course.instructor.sandbox import runtime
-from course.instructor.sandbox.confine.support import can_confine
+from course.instructor.sandbox.confine.syscalls import can_confine
 from course.instructor.sandbox.job import CellRun, Ending, Job, Run
-from course.instructor.sandbox.plan import Plan
+from course.instructor.sandbox.protocol import Plan
 
 __all__ = ["Sandbox", "can_confine"]
 
@@ -68,6 +68,7 @@ class Sandbox:
         self._idle: SimpleQueue[subprocess.Popen[bytes]] = SimpleQueue()
         for warden in self._wardens:
             self._idle.put(warden)
+        self._closed = False
         self._threads = ThreadPoolExecutor(self.workers)
 
     def __enter__(self) -> Self:
@@ -95,6 +96,7 @@ class Sandbox:
 
     def close(self) -> None:
         """End every process, whatever it is doing, and delete the scratch folders."""
+        self._closed = True
         self._threads.shutdown(wait=False, cancel_futures=True)
         for warden in self._wardens:
             with suppress(OSError):
@@ -114,7 +116,7 @@ class Sandbox:
         lines: list[list[int]] = [[] for _ in range(self.workers)]
         if hasattr(os, "fork"):
             pairs = [[end.detach() for end in socket.socketpair()] for _ in lines]
-            self._server = self._start("server.main", [pair[0] for pair in pairs], None)
+            self._server = self._start("server", [pair[0] for pair in pairs], None)
             lines = [pair[1:] for pair in pairs]
         return [self._start("warden.main", line, subprocess.PIPE) for line in lines]
 
@@ -147,6 +149,8 @@ class Sandbox:
             requests.flush()
             reply = json.loads(replies.readline())
         except (OSError, ValueError):
+            if self._closed:
+                raise CourseError("The sandbox was closed before this notebook was run.") from None
             raise CourseError(
                 "A process of the sandbox was ended from outside, perhaps for lack of memory. "
                 "Run the command again."

@@ -1,11 +1,13 @@
-"""What a warden and a kernel agree on.
+"""What the sandbox's processes agree on.
 
 The kernel greets with a line of JSON. Then the warden sends a line of JSON for each cell, and the
 kernel replies with three: how the cell ended, what a check observed, and the outputs.
 """
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Self
 
 from course.instructor.config.limits import MB, Limits
 
@@ -37,6 +39,37 @@ class Scratch:
         return self.root / "install"
 
     @property
+    def data_log(self) -> Path:
+        """Names the data sets that the notebook has asked for. It outlasts a crash."""
+        return self.root / "data"
+
+    @property
     def streams(self) -> dict[str, Path]:
         """Where descriptors 1 and 2 lead."""
         return {name: self.root / name for name in ("stdout", "stderr")}
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The settings that all the processes share. They hold no notebook's text."""
+
+    # A temporary folder that holds everything the sandbox writes.
+    runtime: str
+    grader_pid: int
+    grader_home: str
+    limits: Limits
+    imports: list[str]
+    data: dict[str, str]
+    # Data sets that a notebook may ask for, but that are not worth parsing in advance.
+    spare_data: dict[str, str]
+    secret: list[str]
+    confined: bool
+    font_cache: str
+
+    def save(self) -> None:
+        Path(self.runtime, "plan.json").write_text(json.dumps(asdict(self)), encoding="utf-8")
+
+    @classmethod
+    def load(cls, runtime: str) -> Self:
+        fields = json.loads(Path(runtime, "plan.json").read_bytes())
+        return cls(**fields | {"limits": Limits(**fields["limits"])})

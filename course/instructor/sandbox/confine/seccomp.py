@@ -6,8 +6,7 @@ import os
 import struct
 from collections.abc import Sequence
 
-from course.instructor.sandbox.confine.numbers import ARCHITECTURES, FIRST_SHARED, numbers
-from course.instructor.sandbox.confine.support import syscall
+from course.instructor.sandbox.confine.syscalls import ARCHITECTURES, FIRST_SHARED, numbers, syscall
 
 Code = list[tuple[int, int, int, int]]
 

@@ -14,8 +14,7 @@ from IPython.core.async_helpers import get_asyncio_loop
 from IPython.core.displayhook import DisplayHook
 from IPython.core.inputtransformer2 import TransformerManager
 
-from course.instructor.sandbox.kernel.errors import error_output
-from course.instructor.sandbox.kernel.outputs import to_json
+from course.instructor.sandbox.kernel.outputs import error_output, to_json
 from course.instructor.sandbox.kernel.shell import ZMQInteractiveShell
 from course.state import state
 
@@ -29,7 +28,7 @@ _TEST = "<test>"
 _WRAPPERS = re.compile(r"^([ \t]*)(?:%%(?:capture|time|timeit)\b.*|%time[ \t]+)", re.MULTILINE)
 
 
-class Cells:
+class CellRunner:
     def __init__(self, shell: ZMQInteractiveShell) -> None:
         self._shell = shell
         self._run_cell = shell.run_cell

@@ -15,17 +15,15 @@ from typing import Any
 
 import psutil
 
+from course import datasets
 from course.errors import CourseError
 from course.instructor.config.limits import MB
 from course.instructor.sandbox import runtime
-from course.instructor.sandbox.kernel.cells import Cells
-from course.instructor.sandbox.kernel.errors import message
-from course.instructor.sandbox.kernel.outputs import Outputs, to_json
+from course.instructor.sandbox.kernel.cells import CellRunner
+from course.instructor.sandbox.kernel.outputs import Outputs, message, to_json
 from course.instructor.sandbox.kernel.shell import make_shell
-from course.instructor.sandbox.plan import Plan
-from course.instructor.sandbox.protocol import OBSERVED_BYTES, Scratch, output_bytes
-from course.instructor.sandbox.server.fonts import font_lists
-from course.instructor.sandbox.server.warmup import warm_up
+from course.instructor.sandbox.kernel.warmup import font_lists, warm_up
+from course.instructor.sandbox.protocol import OBSERVED_BYTES, Plan, Scratch, output_bytes
 from course.state import state
 
 _from_json = json.JSONDecoder().decode
@@ -41,19 +39,17 @@ class Kernel:
         self._outputs = Outputs(output_bytes(plan.limits))
         self._fonts = font_lists(Path(plan.font_cache))
         self._write_fonts()
-        self._cage = None
+        self._confinement = None
         if plan.confined:
-            from course.instructor.sandbox.confine.cage import Cage
+            from course.instructor.sandbox.confine.main import Confinement
 
-            self._cage = Cage(plan)
+            self._confinement = Confinement(plan)
             heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
         os.cpu_count = lambda: _CORES
         # The shell comes first: libraries choose how to display things when they are imported.
         shell = make_shell(self._outputs)
-        self._cells = Cells(shell)
+        self._runner = CellRunner(shell)
         with shell.builtin_trap:
-            from course import datasets
-
             state.pinned_data.update({name: Path(file) for name, file in plan.spare_data.items()})
             datasets.pin({name: Path(file) for name, file in plan.data.items()})
             if warm:
@@ -67,7 +63,7 @@ class Kernel:
         self._outputs.pid = pid = getpid()
         self._move_in(scratch)
         try:
-            listeners = self._cage.enter(scratch.root) if self._cage else []
+            listeners = self._confinement.enter(scratch.root) if self._confinement else []
         except CourseError as error:
             channel.sendall(f"{to_json({'pid': pid, 'refusal': str(error)})}\n".encode())
             return
@@ -88,15 +84,15 @@ class Kernel:
     def _answer(self, request: dict[str, Any]) -> bytes:
         signal.signal(signal.SIGINT, self._interrupt)
         self._running = True
-        error = self._cells.run(request["source"], request["is_test"])
+        error = self._runner.run(request["source"], request["is_test"])
         self._running = False
         ending = {
             "token": request["token"],
             "error": None if error is None else type(error).__name__,
             "message": "" if error is None else message(error),
-            "value": self._cells.value,
+            "value": self._runner.value,
         }
-        observed = self._cells.observed if len(self._cells.observed) < OBSERVED_BYTES else "null"
+        observed = self._runner.observed if len(self._runner.observed) < OBSERVED_BYTES else "null"
         return f"{to_json(ending)}\n{observed}\n{self._outputs.take()}\n".encode()
 
     def _interrupt(self, *_: object) -> None:
@@ -104,7 +100,7 @@ class Kernel:
             raise KeyboardInterrupt
 
     def _is_public(self, file: Path) -> bool:
-        return self._cage is None or self._cage.access.covers(file)
+        return self._confinement is None or self._confinement.access.covers(file)
 
     def _write_fonts(self) -> None:
         for name, content in self._fonts.items():
@@ -115,6 +111,7 @@ class Kernel:
         os.environ.update(runtime.own_folders(scratch.home))
         os.environ["COURSE_INSTALL_MARK"] = str(scratch.install_mark)
         tempfile.tempdir = None
+        state.used_data = _LoggedData(scratch.data_log)
         self._write_fonts()
         sys.argv = ["ipykernel_launcher.py"]
         # As in Jupyter, a file beside the notebook hides a package but not the standard library.
@@ -141,6 +138,23 @@ class Kernel:
         for kind, cap in caps.items():
             with suppress(ValueError):  # The limit in force is lower already.
                 resource.setrlimit(kind, (int(cap), int(cap)))
+
+
+class _LoggedData(dict[str, str]):
+    """Tells the warden of each data set at the moment when the notebook asks for it."""
+
+    def __init__(self, log: Path) -> None:
+        self._log = log
+
+    def __setitem__(self, name: str, digest: str) -> None:
+        if name not in self:
+            with suppress(OSError), self._log.open("a", encoding="utf-8") as log:
+                log.write(f"{name}\n")
+        super().__setitem__(name, digest)
+
+    def setdefault(self, name: str, digest: str = "", /) -> str:
+        self[name] = self.get(name, digest)
+        return self[name]
 
 
 def _seed(seed: int) -> None:

@@ -16,8 +16,7 @@ from IPython.core.error import StdinNotImplementedError, UsageError
 from traitlets import Type
 from traitlets.config import Config
 
-from course.instructor.sandbox.kernel.errors import error_output
-from course.instructor.sandbox.kernel.outputs import Outputs, Stream
+from course.instructor.sandbox.kernel.outputs import Outputs, Stream, error_output
 
 
 class _ResultHook(DisplayHook):
@@ -32,15 +31,13 @@ class _ResultHook(DisplayHook):
     def log_output(self, format_dict: Any) -> None:
         pass
 
-    def finish_displayhook(self) -> None:
-        self._is_active = False
-
 
 class _Publisher(DisplayPublisher):
     shell: Any
 
     def publish(self, data: Any, metadata: Any = None, *_: Any, **options: Any) -> None:
-        self._validate_data(data, metadata)
+        if not isinstance(data, dict):
+            raise TypeError(f"data must be a dict, got: {data!r}")
         kind = "update_display_data" if options.get("update") else "display_data"
         identity = (options.get("transient") or {}).get("display_id")
         self.shell.outputs.add(kind, data=data, metadata=metadata or {}, display_id=identity)

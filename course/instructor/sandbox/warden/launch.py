@@ -12,8 +12,7 @@ from pathlib import Path
 
 from course.errors import CourseError
 from course.instructor.sandbox import runtime
-from course.instructor.sandbox.plan import Plan
-from course.instructor.sandbox.protocol import Scratch
+from course.instructor.sandbox.protocol import Plan, Scratch
 
 TICK_SECONDS = 0.1
 
@@ -38,7 +37,7 @@ class Launcher:
         scratch = Scratch(Path(tempfile.mkdtemp(dir=self._folder)))
         scratch.work.mkdir()
         scratch.home.mkdir()
-        for file in scratch.streams.values():
+        for file in (*scratch.streams.values(), scratch.data_log):
             file.write_bytes(b"")
         return scratch
 

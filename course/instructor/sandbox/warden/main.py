@@ -14,7 +14,7 @@ from typing import Any
 from course.errors import CourseError
 from course.instructor.sandbox import runtime
 from course.instructor.sandbox.job import Code, Job
-from course.instructor.sandbox.plan import Plan
+from course.instructor.sandbox.protocol import Plan
 from course.instructor.sandbox.warden.launch import Dismissed, Launcher
 from course.instructor.sandbox.warden.notebook import run_job
 

@@ -6,9 +6,9 @@ import secrets
 from course.errors import CourseError
 from course.instructor.sandbox.job import CellRun, Code, Ending, Job, Run
 from course.instructor.sandbox.warden.launch import Launcher
-from course.instructor.sandbox.warden.limits import Stop
+from course.instructor.sandbox.warden.processes import Stop
+from course.instructor.sandbox.warden.replies import Transcript
 from course.instructor.sandbox.warden.session import Session
-from course.instructor.sandbox.warden.transcript import Transcript
 
 _INSTALL_NOTE = "A command to install packages was ignored: grading uses the course's environment."
 # What a restart is charged at least, so that a notebook cannot restart without end.
@@ -87,8 +87,9 @@ class _Notebook:
             self._session = None
             if os.path.lexists(session.scratch.install_mark):
                 self.run.notes = [_INSTALL_NOTE]
+            self.run.data = sorted({*self.run.data, *session.data_used()})
             session.close()
-            self.run.cpu_seconds += session.family.cpu_seconds
+            self.run.cpu_seconds += session.group.cpu_seconds
 
     def _ready_session(self) -> Session | None:
         while self._session is None and self._repeat_seconds_left > 0:

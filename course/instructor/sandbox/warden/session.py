@@ -10,13 +10,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from course.datasets import NAMES
 from course.instructor.config.limits import MB
 from course.instructor.sandbox import runtime
 from course.instructor.sandbox.job import Code
 from course.instructor.sandbox.protocol import OBSERVED_BYTES, output_bytes
-from course.instructor.sandbox.warden.family import Family, is_alive
 from course.instructor.sandbox.warden.launch import TICK_SECONDS, Launcher, copy_files
-from course.instructor.sandbox.warden.limits import Allowance, Stop
+from course.instructor.sandbox.warden.processes import LimitChecks, ProcessGroup, Stop, is_alive
 from course.instructor.sandbox.warden.replies import GARBLED, Reply, read_reply
 
 # How long an interrupted cell has to end before its kernel is killed.
@@ -37,14 +37,17 @@ class Session:
         except BaseException:
             runtime.remove(self.scratch.root)
             raise
-        self.family = Family(pid)
-        self._allowance = Allowance(limits, self.family, self.scratch.root)
+        self.group = ProcessGroup(pid)
+        self._checks = LimitChecks(limits, self.group, self.scratch.root)
         self._streams = {name: os.open(f, os.O_RDWR) for name, f in self.scratch.streams.items()}
-        self._consent = None
+        self._data_log = self.scratch.data_log.open("rb")
+        self._supervisor = None
         if listeners:
-            from course.instructor.sandbox.warden.consent import Consent
+            from course.instructor.sandbox.warden.supervisor import Supervisor
 
-            self._consent = Consent(listeners[0], self.family, self.scratch.root, self._on_new_task)
+            self._supervisor = Supervisor(
+                listeners[0], self.group, self.scratch.root, self._on_new_task
+            )
         self._new_tasks = 0
         self._born = time.monotonic()
         self._next_tick = self._born + TICK_SECONDS
@@ -59,7 +62,7 @@ class Session:
         """Raises Stop when the kernel is of no further use."""
         token = secrets.token_hex(16)
         self.seconds, self.timed_out = 0, False
-        self._started = time.monotonic(), self.family.cpu_seconds, self.family.waited_seconds
+        self._started = time.monotonic(), self.group.cpu_seconds, self.group.waited_seconds
         try:
             lines = self._exchange(json.dumps(vars(cell) | {"token": token}) + "\n", seconds)
         except ConnectionError:
@@ -70,16 +73,16 @@ class Session:
                 self._charge()
         reply = read_reply(lines, token)
         if reply.error and shutil.disk_usage(self.scratch.root).free < MB:
-            self._allowance.check_files()
+            self._checks.check_files()
             raise OSError(f"the disk that holds {self._launcher.plan.runtime} is full.")
         if self._new_tasks:
             self._check_processes()
         if self.timed_out or reply.error == "MemoryError":
             # A cell that was cut short while it filled the memory would leave none for the others.
-            self._allowance.check_memory(share=0.5)
+            self._checks.check_memory(share=0.5)
         elif self.seconds > _QUICK_SECONDS:
-            self._allowance.check_memory()
-        self._allowance.check_files()
+            self._checks.check_memory()
+        self._checks.check_files()
         return reply
 
     def take_streams(self) -> dict[str, str]:
@@ -92,14 +95,20 @@ class Session:
                 os.ftruncate(file, 0)
         return texts
 
+    def data_used(self) -> set[str]:
+        """The notebook can write anything to the log, so only known names are believed."""
+        known = {*NAMES, *self._launcher.plan.data, *self._launcher.plan.spare_data}
+        return known.intersection(self._data_log.read(MB).decode(errors="replace").splitlines())
+
     def close(self) -> None:
-        self.family.read_clocks()
-        self.family.kill()
+        self.group.read_clocks()
+        self.group.kill()
         self._channel.close()
+        self._data_log.close()
         for descriptor in self._streams.values():
             os.close(descriptor)
-        if self._consent:
-            os.close(self._consent.listener)
+        if self._supervisor:
+            os.close(self._supervisor.listener)
         runtime.remove(self.scratch.root)
 
     def _exchange(self, request: str, seconds: float) -> bytes:
@@ -107,7 +116,10 @@ class Session:
         received, lines = bytearray(), 0
         # JSON spells a control character in six bytes.
         longest = OBSERVED_BYTES + 6 * output_bytes(self._limits) + 100_000
-        watched: list[Any] = [self._channel, *([self._consent.listener] if self._consent else [])]
+        watched: list[Any] = [
+            self._channel,
+            *([self._supervisor.listener] if self._supervisor else []),
+        ]
         while lines < 3:
             if unsent:
                 with suppress(BlockingIOError):
@@ -122,43 +134,43 @@ class Session:
                 lines += chunk.count(b"\n")
                 if len(received) > longest:
                     raise Stop(GARBLED)
-            if self._consent and self._consent.listener in ready:
-                self._consent.answer()
+            if self._supervisor and self._supervisor.listener in ready:
+                self._supervisor.answer()
             if lines < 3 and time.monotonic() >= self._next_tick:
                 self._tick(seconds)
         return bytes(received)
 
     def _tick(self, seconds: float) -> None:
         self._launcher.check_dismissed()
-        if not is_alive(self.family.kernel):
+        if not is_alive(self.group.kernel):
             raise Stop(_DIED)
         # A lone kernel in its first second is the common case, and is spared the slower checks.
-        alone = self._consent and not self._new_tasks and len(self.family.members) == 1
+        alone = self._supervisor and not self._new_tasks and len(self.group.members) == 1
         thorough = not alone or time.monotonic() > self._born + 1
         if thorough:
             self._check_processes()
-        self._allowance.check_memory()
-        self._allowance.check_files(self.family.deleted_files_held() if thorough else 0)
+        self._checks.check_memory()
+        self._checks.check_files(self.group.deleted_files_held() if thorough else 0)
         self._charge()
         if self.timed_out and self.seconds > self._give_up_at:
             raise Stop("This cell did not stop when it was interrupted.")
         if self.seconds > seconds and not self.timed_out:
             self.timed_out, self._give_up_at = True, self.seconds + _GRACE_SECONDS
-            self.family.interrupt()
+            self.group.interrupt()
         self._next_tick = time.monotonic() + TICK_SECONDS
 
     def _charge(self) -> None:
         """Count the time that the cell would have taken on one core of an idle machine."""
-        self.family.read_clocks()
+        self.group.read_clocks()
         started, cpu_before, waited_before = self._started
-        unhindered = time.monotonic() - started - (self.family.waited_seconds - waited_before)
-        self.seconds = max(self.family.cpu_seconds - cpu_before, unhindered)
+        unhindered = time.monotonic() - started - (self.group.waited_seconds - waited_before)
+        self.seconds = max(self.group.cpu_seconds - cpu_before, unhindered)
 
     def _on_new_task(self) -> None:
         self._new_tasks += 1
-        if len(self.family.members) + self._new_tasks > self._limits.processes:
+        if len(self.group.members) + self._new_tasks > self._limits.processes:
             self._check_processes()
 
     def _check_processes(self) -> None:
         self._new_tasks = 0
-        self._allowance.check_processes()
+        self._checks.check_processes()

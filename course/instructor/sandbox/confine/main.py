@@ -7,20 +7,20 @@ from pathlib import Path
 
 from course.errors import CourseError
 from course.instructor.sandbox.confine import landlock, seccomp
-from course.instructor.sandbox.confine.access import Access
-from course.instructor.sandbox.confine.support import landlock_version, syscall
-from course.instructor.sandbox.plan import Plan
+from course.instructor.sandbox.confine.landlock import ReadAccess
+from course.instructor.sandbox.confine.syscalls import landlock_version, syscall
+from course.instructor.sandbox.protocol import Plan
 
 _NO_NEW_PRIVILEGES = 38
 _CAPABILITIES_VERSION = 0x20080522
 
 
-class Cage:
+class Confinement:
     """Worked out once in the server, and entered by each kernel."""
 
     def __init__(self, plan: Plan) -> None:
         extra = [f"{plan.runtime}/bin", *plan.data.values(), *plan.spare_data.values()]
-        self.access = Access(plan.secret, extra, plan.grader_home)
+        self.access = ReadAccess(plan.secret, extra, plan.grader_home)
         self._version = landlock_version()
         self._filter = seccomp.Filter(platform.machine(), self._version >= landlock.SCOPES_SINCE)
 

@@ -79,7 +79,7 @@ def _matplotlib() -> None:
     figure.savefig(io.BytesIO(), format="png", bbox_inches="tight")
 
 
-EXERCISES: dict[str, Callable[[], None]] = {
+FIRST_CALLS: dict[str, Callable[[], None]] = {
     "pandas": _pandas,
     "sklearn.linear_model": _scikit_learn,
     "plotly": _plotly,

@@ -1,4 +1,4 @@
-"""Forks a kernel whenever a warden asks for one."""
+"""Imports the libraries once, and forks a kernel whenever a warden asks for one."""
 
 import gc
 import os
@@ -13,8 +13,8 @@ from pathlib import Path
 import psutil
 
 from course.instructor.sandbox import runtime
-from course.instructor.sandbox.confine.support import syscall
-from course.instructor.sandbox.plan import Plan
+from course.instructor.sandbox.confine.syscalls import syscall
+from course.instructor.sandbox.protocol import Plan
 
 _DEATH_SIGNAL, _ADOPT_ORPHANS = 1, 36
 
@@ -31,6 +31,7 @@ class Server:
         signal.signal(signal.SIGALRM, self._exit_if_orphaned)
         signal.setitimer(signal.ITIMER_REAL, 0.2, 0.2)
         gc.disable()
+        # This import is slow, so it comes after the handlers that end an abandoned server.
         from course.instructor.sandbox.kernel.main import Kernel
 
         self._kernel = Kernel(self._plan, warm=True)

@@ -1,18 +1,22 @@
-"""A kernel and the processes that it has started: their time, their memory, and their end."""
+"""A kernel and the processes that it has started: what they use, and whether that is allowed."""
 
 import os
 import signal
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
+from course.instructor.config.limits import MB, Limits
+
+THREADS_PER_PROCESS = 8
 _GONE = (psutil.Error, OSError)
 
 
-class Family:
+class ProcessGroup:
     def __init__(self, pid: int) -> None:
         self.pid = pid
         self.kernel = psutil.Process(pid)
@@ -119,3 +123,62 @@ def _clocks(process: psutil.Process) -> dict[str, tuple[int, int]]:
                 ran, waited, _ = file.read(100).split()
                 clocks[task] = int(ran), int(waited)
     return clocks or {str(process.pid): (int(sum(process.cpu_times()[:2]) * 1e9), 0)}
+
+
+class Stop(Exception):
+    """The kernel cannot go on. The message tells the student why."""
+
+
+class LimitChecks:
+    def __init__(self, limits: Limits, group: ProcessGroup, scratch: Path) -> None:
+        self._limits = limits
+        self._group = group
+        self._scratch = str(scratch)
+        given = list(_sizes(self._scratch))
+        self._files = limits.files + len(given)
+        self._bytes = limits.disk_mb * MB + sum(given)
+
+    def check_processes(self) -> None:
+        self._group.refresh()
+        limit = self._limits.processes
+        if len(self._group.members) > limit:
+            raise Stop(f"This cell went over the limit of {limit} processes.")
+        if self._group.threads() > limit * THREADS_PER_PROCESS:
+            raise Stop(f"This cell went over the limit of {limit * THREADS_PER_PROCESS} threads.")
+
+    def check_memory(self, share: float = 1) -> None:
+        if self._group.uses_more_memory_than(share * self._limits.memory_mb * MB):
+            raise Stop(f"This cell went over the limit of {self._limits.memory_mb} MB of memory.")
+
+    def check_files(self, held: int = 0) -> None:
+        try:
+            for count, size in enumerate(_sizes(self._scratch), start=1):
+                held += size
+                if count > self._files:
+                    raise Stop(f"This cell went over the limit of {self._limits.files} files.")
+        except OSError:
+            raise Stop("This cell made a folder that cannot be read.") from None
+        if held > self._bytes:
+            raise Stop(f"This cell went over the limit of {self._limits.disk_mb} MB of files.")
+
+
+def _sizes(root: str) -> Iterator[int]:
+    folders = [root]
+    while folders:
+        try:
+            with os.scandir(folders.pop()) as entries:
+                for entry in entries:
+                    if entry.is_dir(follow_symlinks=False):
+                        folders.append(entry.path)
+                        yield 0
+                    else:
+                        yield _size(entry)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+
+
+def _size(entry: os.DirEntry[str]) -> int:
+    try:
+        return entry.stat(follow_symlinks=False).st_size
+    except FileNotFoundError:
+        return 0

@@ -9,10 +9,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from course.instructor.sandbox.confine.numbers import numbers
 from course.instructor.sandbox.confine.seccomp import SIGNAL_CALLS
-from course.instructor.sandbox.confine.support import syscall
-from course.instructor.sandbox.warden.family import Family
+from course.instructor.sandbox.confine.syscalls import numbers, syscall
+from course.instructor.sandbox.warden.processes import ProcessGroup
 
 _RECEIVE, _SEND = 0xC0502100, 0xC0182101
 _CARRY_ON = 1
@@ -21,12 +20,12 @@ _NO_FOLLOW = 0x100
 _NAMES = {number: name for name, number in numbers(platform.machine()).items()}
 
 
-class Consent:
+class Supervisor:
     def __init__(
-        self, listener: int, family: Family, scratch: Path, on_new_task: Callable[[], None]
+        self, listener: int, group: ProcessGroup, scratch: Path, on_new_task: Callable[[], None]
     ) -> None:
         self.listener = listener
-        self._family = family
+        self._group = group
         self._scratch = scratch
         self._on_new_task = on_new_task
 
@@ -57,7 +56,7 @@ class Consent:
         if target == 0:
             # Meant for a group of the caller's own, which it was not really allowed to start.
             return 0
-        if os.getpgid(abs(target)) != self._family.pid:
+        if os.getpgid(abs(target)) != self._group.pid:
             raise PermissionError
         return _CARRY_ON
 

@@ -1,1 +1,0 @@
-"""The process that imports the libraries once, and from which every kernel is forked."""
