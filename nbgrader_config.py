@@ -6,8 +6,13 @@ then run students' code unconfined.
 
 c = get_config()  # noqa: F821
 
+# nbgrader's default address spells out the whole path, and misreads a `?` or a `%` in it.
+if {"?", "%"} & set(__file__):
+    c.CourseDirectory.db_url = "sqlite:///gradebook.db"
+
 c.GenerateAssignment.preprocessors.prepend(["course.instructor.release.notes.DropNotes"])
 c.ClearSolutions.code_stub = {"python": "# YOUR CODE HERE"}
 c.ClearSolutions.text_stub = "*Write your answer here.*"
+c.GenerateFeedback.preprocessors.prepend(["course.instructor.report.nbgrader_route.KeepPrivate"])
 
 c.Autograde.exporter_class = "course.instructor.grade.nbgrader_route.ConfinedGrading"

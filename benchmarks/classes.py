@@ -11,10 +11,10 @@ from pathlib import Path
 from nbgrader.api import Gradebook
 
 from benchmarks.timing import seconds
+from course.instructor.assignment.source import read_assignment
 from course.instructor.config.folder import CONFIG_FILE, CourseFolder
 from course.instructor.demo.stage import stage_demo
 from course.instructor.files import write_whole
-from course.instructor.release.generate import generate
 
 PLAIN = "diabetes"
 SEED = 2027
@@ -66,15 +66,15 @@ def _plain_class(size: int, root: Path) -> Class:
     """Each student leaves about one answer in twelve as it was handed out."""
     shutil.copytree(Path(__file__).with_name("plain"), root, dirs_exist_ok=True)
     folder = CourseFolder(root)
-    assignment = generate(folder, PLAIN)
-    released, solutions = assignment.released[PLAIN], assignment.solutions[PLAIN]
+    assignment = read_assignment(folder, PLAIN)
+    released, solutions = assignment.handout.notebooks[PLAIN].to_json(), assignment.solutions[PLAIN]
     rng = random.Random(SEED)
     for student in (f"sim{number:04}" for number in range(size)):
         cells = [
-            {**cell, "source": f"# Answered by {student}\n{solutions[cell.id]}"}
-            if cell.id in solutions and rng.random() > 1 / 12
+            {**cell, "source": f"# Answered by {student}\n{solutions[cell['id']]}"}
+            if cell["id"] in solutions and rng.random() > 1 / 12
             else cell
-            for cell in released.cells
+            for cell in released["cells"]
         ]
         path = folder.path("submitted", PLAIN, student) / f"{PLAIN}.ipynb"
         write_whole(path, json.dumps({**released, "cells": cells}).encode())

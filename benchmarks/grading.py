@@ -8,9 +8,9 @@ from pathlib import Path
 
 from benchmarks.classes import Class, make_class
 from benchmarks.timing import CORES, Timed, seconds, show
+from course.instructor.assignment.source import read_assignment
 from course.instructor.config.folder import CourseFolder
 from course.instructor.gradebook.results import read_results
-from course.instructor.release.generate import generate
 
 CLASS_SIZE = 200
 SAMPLE = int(os.environ.get("SAMPLE", 20))
@@ -128,12 +128,12 @@ def _check_scores(ours: Class, theirs: Class) -> None:
 
 
 def _floor(ungraded: Class) -> float:
-    assignment = generate(CourseFolder(ungraded.root), ungraded.name)
-    master = assignment.masters[ungraded.name]
+    assignment = read_assignment(CourseFolder(ungraded.root), ungraded.name)
+    outline = assignment.outlines[ungraded.name]
     solutions = assignment.solutions[ungraded.name]
 
     def cells(answers: dict[str, str]) -> list[str]:
-        code = (cell for cell in master.cells if cell.cell_type == "code")
+        code = (cell.master for cell in outline.cells if cell.kind == "code")
         return [answers.get(cell.id, cell.source) for cell in code]
 
     notebooks = [cells(solutions)]

@@ -35,10 +35,10 @@ def check(
 
     Example: course check hw5-tips/hw5-tips.ipynb
     """
-    from course.selfcheck.notebook import find_notebooks
+    from course.selfcheck.handout import notebooks_to_check
     from course.selfcheck.review import review
 
-    notebooks = find_notebooks(places or [Path()])
+    notebooks = notebooks_to_check(places or [Path()])
     if not notebooks:
         console.print("There is no homework here. To check any other notebook, give its name.")
     is_sound = True
@@ -76,18 +76,18 @@ def data(
     Example: course data --from ~/Downloads
     """
     from course import datasets
-    from course.datasets import status
+    from course.datasets import fetching
 
     here = Path.cwd()
     if simulated and folder:
         raise CourseError("--from gets the real data and --simulated invents it. Choose one.")
     failures = []
     if simulated:
-        status.simulate_course(here)
+        fetching.simulate_course(here)
     else:
-        failures = status.get_missing(here, folder)
+        failures = fetching.get_missing(here, folder)
     for name, data_set in datasets.CATALOGUE.items():
-        console.print(f"{name:<11}{status.state(name, here):<11}{data_set.title}")
+        console.print(f"{name:<11}{fetching.state(name, here):<11}{data_set.title}")
     if datasets.is_simulated(here):
         console.print(
             "This course folder uses simulated data, so it cannot be published or collect work. "

@@ -1,6 +1,7 @@
 """What every command line of the course shares: printing, and errors without a traceback."""
 
 import sys
+from collections.abc import Iterable
 
 import typer
 from rich.console import Console
@@ -9,6 +10,19 @@ from course.errors import CourseError
 
 # Markup is off so that a student's name or a file's name is printed as it is.
 console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def section(title: str, lines: Iterable[str], advice: str = "") -> None:
+    # Names come from students' files, and a terminal obeys control characters.
+    if shown := ["".join(c if c.isprintable() else "?" for c in line) for line in lines]:
+        console.print(f"\n{title} ({len(shown)})", style="bold")
+        typer.echo("\n".join(f"  {line}" for line in shown))
+        if advice:
+            console.print(advice)
 
 
 def new_app(summary: str) -> typer.Typer:

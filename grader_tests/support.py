@@ -71,7 +71,7 @@ def nbval(folder, env=None):
     assert " passed" in run("pytest", *options, ".", cwd=folder, env=env)
 
 
-def by_grade_id(notebook):
-    """nbgrader's cells by their nbgrader id. JupyterLab gives a new cell a random cell id."""
-    cells = (each for each in notebook.cells if "nbgrader" in each.metadata)
-    return {each.metadata.nbgrader.get("grade_id"): each for each in cells}
+def master_cells(assignment):
+    """By nbgrader id or else cell id, with their hidden tests and mark schemes."""
+    outlines = assignment.outlines.values()
+    return {cell.name or cell.id: cell.master for outline in outlines for cell in outline.cells}

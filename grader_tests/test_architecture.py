@@ -1,47 +1,127 @@
-"""The import rules of docs/architecture.md."""
+"""The layers and import rules of docs/architecture.md."""
 
 import ast
+import re
 import sys
+import tomllib
+from graphlib import TopologicalSorter
+from importlib.metadata import packages_distributions
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from support import REPO, run
 
-PACKAGE = REPO / "course"
+# From the bottom up. A part may import only from the lines above its own.
+LAYERS = """
+    errors state verdict notebook theme
+    console datasets
+    checks
+    selfcheck
+    cli
+    instructor.files instructor.config
+    instructor.sandbox instructor.html instructor.submitted instructor.starter
+    instructor.assignment
+    instructor.gradebook
+    instructor.lms instructor.release
+    instructor.grade instructor.roster instructor.collect instructor.export instructor.publish
+    instructor.report instructor.marking instructor.site instructor.demo
+    instructor.cli
+"""
+LEVELS = {part: level for level, line in enumerate(LAYERS.splitlines()) for part in line.split()}
 
 
-def imports(path):
-    for node in ast.walk(ast.parse(path.read_bytes())):
+def module_of(path):
+    return ".".join(path.relative_to(REPO).with_suffix("").parts).removesuffix(".__init__")
+
+
+FILES = {module_of(path): path for path in (REPO / "course").rglob("*.py")}
+
+
+def imported_by(module):
+    """Also inside functions and for type checking, where a cycle could hide."""
+    for node in ast.walk(ast.parse(FILES[module].read_bytes())):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+            assert not node.level, f"{module} has a relative import"
+            members = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (each if each in FILES else node.module for each in members)
 
 
-def offenders(paths, *forbidden):
-    paths = list(paths)
-    assert paths
-    return [
-        f"{path.relative_to(REPO)} imports {name}"
-        for path in paths
-        for name in imports(path)
-        if any(f"{name}.".startswith(f"{each}.") for each in forbidden)
+IMPORTS = {module: set(imported_by(module)) for module in FILES}
+
+
+def part_of(module):
+    found = re.match(r"course\.((?:instructor\.)?\w+)", module)
+    return found[1] if found and found[1] != "instructor" else None
+
+
+def libraries_of(*parts):
+    chosen = [name for module in FILES if part_of(module) in parts for name in IMPORTS[module]]
+    assert chosen
+    return {name.partition(".")[0] for name in chosen} - {"course"}
+
+
+def test_imports_go_down_the_layers():
+    assert {part_of(module) for module in FILES} - {None} == LEVELS.keys()
+    upwards = [
+        f"{module} imports {name}"
+        for module, names in IMPORTS.items()
+        for name in names
+        if part_of(name) not in (None, part_of(module))
+        and LEVELS[part_of(name)] >= LEVELS[part_of(module)]
     ]
+    assert upwards == []
 
 
-def test_the_student_half_needs_neither_the_instructor_half_nor_linux():
-    student = (path for path in PACKAGE.rglob("*.py") if "instructor" not in path.parts[-5:])
-    unix = ("fcntl", "resource", "pwd", "grp", "termios", "pty")
-    assert offenders(student, "course.instructor", "nbgrader", "nbformat", *unix) == []
+def test_no_files_or_packages_import_each_other():
+    def package(module):
+        return module_of(FILES[module].with_name("__init__.py"))
+
+    files = {module: names & FILES.keys() for module, names in IMPORTS.items()}
+    assert len(list(TopologicalSorter(files).static_order())) == len(FILES)
+    packages = {}
+    for module, names in files.items():
+        # A package's own modules serve its subpackages, and start them.
+        others = {package(name) for name in names if not module.startswith(package(name))}
+        inner = {each for each in others if each.startswith(package(module))}
+        packages.setdefault(package(module), set()).update(others - inner)
+    TopologicalSorter(packages).prepare()
 
 
-def test_no_step_imports_the_command_line():
-    steps = (path for path in (PACKAGE / "instructor").rglob("*.py") if path.parent.name != "cli")
-    assert offenders(steps, "course.instructor.cli", "typer") == []
+def test_the_student_half_needs_neither_nbgrader_nor_linux():
+    student = [part for part in LEVELS if not part.startswith("instructor")]
+    unix = {"fcntl", "resource", "pwd", "grp", "termios", "pty"}
+    assert libraries_of(*student) & {"nbgrader", "nbformat", *unix} == set()
+    assert libraries_of("notebook") <= sys.stdlib_module_names
 
 
-def test_the_sandbox_imports_nothing_that_reads_a_solution_or_a_grade():
-    private = (f"course.instructor.{name}" for name in ("release", "grade", "gradebook"))
-    assert offenders((PACKAGE / "instructor/sandbox").rglob("*.py"), "nbgrader", *private) == []
+def test_only_the_gradebook_holds_sql():
+    others = [part for part in LEVELS if part != "instructor.gradebook"]
+    assert libraries_of(*others) & {"sqlite3", "sqlalchemy"} == set()
+    statement = re.compile(r"\b(SELECT|INSERT|UPDATE|DELETE) ")
+    holders = [name for name, path in FILES.items() if statement.search(path.read_text("utf-8"))]
+    assert set(map(part_of, holders)) == {"instructor.gradebook"}
+
+
+def test_no_step_imports_typer_and_the_sandbox_no_nbgrader():
+    steps = [part for part in LEVELS if part.startswith("instructor") and "cli" not in part]
+    assert "typer" not in libraries_of(*steps)
+    assert "nbgrader" not in libraries_of("instructor.sandbox")
+
+
+def test_every_imported_package_is_declared():
+    listed = tomllib.loads((REPO / "pyproject.toml").read_text())["project"]["dependencies"]
+    declared = {canonicalize_name(Requirement(each).name) for each in listed}
+    owners = packages_distributions()
+    own = {path.stem for path in FILES.values()}
+    undeclared = [
+        name
+        for name in libraries_of(*LEVELS) - sys.stdlib_module_names - own
+        if declared.isdisjoint(map(canonicalize_name, owners[name]))
+    ]
+    assert undeclared == []
 
 
 @pytest.mark.parametrize(
@@ -49,6 +129,7 @@ def test_the_sandbox_imports_nothing_that_reads_a_solution_or_a_grade():
     [
         ("course.instructor.cli", {"pandas", "numpy", "sklearn", "nbformat", "nbgrader"}),
         ("course.checks", {"sklearn", "plotly", "pooch", "nbformat", "nbgrader"}),
+        ("course.instructor.grade.submission", {"sqlite3", "sqlalchemy"}),
     ],
 )
 def test_start_up_loads_no_library_before_it_is_needed(module, heavy):

@@ -10,11 +10,11 @@ import pytest
 from support import REPO, cell, course, needs_data, write_notebook
 from typer.main import get_command
 
+from course.instructor.assignment.source import read_assignment
 from course.instructor.cli import app
 from course.instructor.config.folder import CourseFolder
-from course.instructor.demo.students import Student, hand_in
+from course.instructor.demo.students import SimulatedStudent, hand_in
 from course.instructor.gradebook.results import read_results
-from course.instructor.release.generate import generate
 
 PAGES = [REPO / "README.md", *sorted((REPO / "docs").glob("*.md"))]
 COMMANDS = get_command(app).commands
@@ -68,11 +68,11 @@ def follow(block, cwd):
 
 def test_the_worked_example_grades_as_its_notes_say(root):
     folder = CourseFolder(root)
-    assignment = generate(folder, "ps1")
+    assignment = read_assignment(folder, "ps1")
     (question,) = assignment.questions
     answers = [question.solution, *question.right, *question.mistakes]
     for number, answer in enumerate(answers):
-        hand_in(folder, assignment, Student(f"s{number}", {"q20": answer}))
+        hand_in(assignment, SimulatedStudent(f"s{number}", {"q20": answer}))
     (block,) = (each for each in blocks("docs/moving-from-nbgrader.md") if commands_in(each))
     follow(block, root)
     scores = {result.student: result.score for result in read_results(folder, "ps1")}

@@ -11,35 +11,3 @@ from course.checks.subjects import call, derived, var
 from course.checks.tables import encoding, frame, matrix, split
 from course.checks.values import array, choice, count, labels, mapping, number, text, value
 from course.datasets import load as data
-
-__all__ = [
-    "array",
-    "bars",
-    "boxes",
-    "call",
-    "choice",
-    "coefficients",
-    "count",
-    "curves",
-    "data",
-    "derived",
-    "encoding",
-    "fitted",
-    "frame",
-    "grade",
-    "histogram",
-    "labels",
-    "lines",
-    "log_axes",
-    "mapping",
-    "matrix",
-    "number",
-    "points",
-    "predictions",
-    "score",
-    "split",
-    "text",
-    "titled",
-    "value",
-    "var",
-]

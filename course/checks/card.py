@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
-CARD_TYPE = "application/vnd.course.card+json"
+from course.notebook import CARD_TYPE
+
 RECORDED = "recorded"
 UNCHECKED = "unchecked"
 

@@ -59,7 +59,7 @@ def complain(check: CheckKey, facet: str, parts: list[str], observed: dict[str, 
     words = _COMPLAINTS[facet].format(subject=subject, seen=seen, parts=named and f" for {named}")
     if facet == "error" and not check.hidden:
         words += f": {str(observed.get('detail', ''))[:300]}"
-    if facet == "number" and _looks_rounded(float(numbers_of(whole)[0])):
+    if facet == "number" and whole and _looks_rounded(float(numbers_of(whole)[0])):
         words += ". If you rounded it, give it in full"
     return _sentence(words)
 

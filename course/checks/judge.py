@@ -5,23 +5,31 @@ from typing import Any
 
 from course.checks.complaints import FAILURES, complain
 from course.checks.key import Case, QuestionKey
-from course.checks.measure import Tolerance, close, digest, stamp
-from course.checks.verdict import UNRECOGNISED, Status, Verdict
-
-CHOICE = "choice"
-# What reading a reply of the wrong shape can raise.
-_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
+from course.checks.measure import Tolerance, close, digest, numbers_of, rounded_digest
+from course.verdict import CHOICE, UNRECOGNISED, Status, Verdict
 
 
 def judge(key: QuestionKey, observed: Any, earlier: Mapping[str, str]) -> Verdict:
     """Judge one question. `observed` comes from the student's process, so it may be anything.
 
-    `earlier` holds the variant that each earlier question matched.
+    `earlier` holds the variant that each earlier question matched. An exception from here is the
+    grader's fault, and never a score.
     """
-    try:
-        return _judge(key, observed, earlier)
-    except _MALFORMED:
+    if not _is_well_formed(key, observed):
         return Verdict(Status.WRONG, message="The check could not look at this answer.")
+    return _judge(key, observed, earlier)
+
+
+def _is_well_formed(key: QuestionKey, observed: Any) -> bool:
+    try:
+        for name in key.checks:
+            for facet, parts in observed[name]["facets"].items():
+                for measured in parts.values():
+                    if "exact" not in measured or numbers_of(measured).size < (facet == "number"):
+                        return False
+    except (LookupError, TypeError, ValueError, AttributeError):
+        return False
+    return True
 
 
 def first_difference(
@@ -75,7 +83,9 @@ def _matches(
     key: QuestionKey, parts: Any, part: str, measured: Any, tolerance: Tolerance, salt: str
 ) -> bool:
     if key.sealed:
-        return stamp(measured, tolerance, salt) in parts.get(digest(salt, part), "").split()
+        return (
+            rounded_digest(measured, tolerance, salt) in parts.get(digest(salt, part), "").split()
+        )
     return part in parts and close(parts[part], measured, tolerance)
 
 
@@ -103,7 +113,7 @@ def _signature(key: QuestionKey, observed: Any) -> str:
     coarse = Tolerance(rel=1e-3, abs=1e-5)
     return digest(
         sorted(
-            stamp(measured, coarse, name + facet + part)
+            rounded_digest(measured, coarse, name + facet + part)
             for name in key.checks
             for facet, parts in observed[name]["facets"].items()
             for part, measured in parts.items()

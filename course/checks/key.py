@@ -5,13 +5,12 @@ only, with digests in place of measures.
 """
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
 from course.checks.measure import Tolerance
 
-FINGERPRINT_FILE = "fingerprint.json"
 KEYS_FOLDER = ".keys"
 
 
@@ -62,8 +61,8 @@ class Key:
     data: dict[str, str] = field(default_factory=dict)
     # Of the source, data and libraries. A fingerprint has none.
     digest: str = ""
-    # For `course check`: the ids of each notebook's answer and test cells.
-    cells: dict[str, list[str]] = field(default_factory=dict)
+    # For `course check`: each notebook as it was handed out, and the corrections since.
+    handout: dict[str, Any] = field(default_factory=dict)
     errata: list[str] = field(default_factory=list)
 
     @classmethod
@@ -73,7 +72,7 @@ class Key:
             question["checks"] = {id: CheckKey(**each) for id, each in question["checks"].items()}
             question["cases"] = [Case(**each) for each in question["cases"]]
             stored["questions"][name] = QuestionKey(**question)
-        return cls(**stored)
+        return cls(**{each.name: stored[each.name] for each in fields(cls) if each.name in stored})
 
     def to_bytes(self) -> bytes:
         return json.dumps(asdict(self), indent=1, ensure_ascii=False).encode() + b"\n"

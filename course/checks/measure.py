@@ -62,14 +62,14 @@ def close(expected: Measure, observed: Measure, tolerance: Tolerance) -> bool:
     return bool(np.all(near | (np.isnan(ours) & np.isnan(theirs))))
 
 
-def stamp(measured: Measure, tolerance: Tolerance, salt: str) -> str:
+def rounded_digest(measured: Measure, tolerance: Tolerance, salt: str) -> str:
     """The digest of a measure, rounded to the tolerance."""
     shape, position = _summary(measured, tolerance)
     return digest(salt, shape, round(position * _GRID))
 
 
 def seal(measured: Measure, tolerance: Tolerance, salt: str) -> str:
-    """The stamps of every measure that is close to this one."""
+    """The rounded digests of every measure that is close to this one."""
     shape, position = _summary(measured, tolerance)
     reach = _GRID if measured["numbers"] else 0
     middle = round(position * _GRID)

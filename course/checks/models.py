@@ -1,71 +1,55 @@
 """Checks of scikit-learn estimators and pipelines, mostly by what they predict."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeAlias, Unpack
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from course.checks.convert import to_vector
 from course.checks.measure import Floats, exactly, measure
-from course.checks.observe import Check, Facets, Options, facets, new_check
+from course.checks.observe import Facets, check, facets
 from course.checks.subjects import Problem, Scope, Subject, describe
 
 # Columns by name, or the name of a matrix that the student built.
 Rows: TypeAlias = Mapping[str, Sequence[Any]] | pd.DataFrame | str | Subject
 
 
-def fitted(subject: str | Subject, *settings: str, **options: Unpack[Options]) -> Check:
+@check
+def fitted(answer: Any, scope: Scope, *settings: str) -> Facets:
     """A fitted estimator of the solution's class, bare or ending a pipeline, and its `settings`."""
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        estimator = _last_step(answer)
-        chosen = estimator.get_params()
-        seen = facets(estimator=exactly(type(estimator).__name__))
-        values = {name: exactly(str(chosen.get(name))) for name in settings}
-        return seen | ({"settings": values} if settings else {})
-
-    return new_check("fitted", subject, look, **options)
+    estimator = _last_step(answer)
+    chosen = estimator.get_params()
+    seen = facets(estimator=exactly(type(estimator).__name__))
+    values = {name: exactly(str(chosen.get(name))) for name in settings}
+    return seen | ({"settings": values} if settings else {})
 
 
-def coefficients(
-    subject: str | Subject, features: Sequence[str], **options: Unpack[Options]
-) -> Check:
+@check
+def coefficients(answer: Any, scope: Scope, features: Sequence[str]) -> Facets:
     """A linear model's intercept and slopes by feature name, in the features' own units.
 
     They are read from predictions, so a pipeline that scales has those of the bare estimator.
     """
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        steps = np.vstack([np.zeros(len(features)), np.eye(len(features))])
-        intercept, *moved = _predict(answer, pd.DataFrame(steps, columns=list(features)), scope)
-        pairs = zip(features, moved, strict=True)
-        slopes = {name: measure([each - intercept]) for name, each in pairs}
-        return {"coefficients": slopes | {"intercept": measure([intercept])}}
-
-    return new_check("coefficients", subject, look, **options)
+    steps = np.vstack([np.zeros(len(features)), np.eye(len(features))])
+    intercept, *moved = _predict(answer, pd.DataFrame(steps, columns=list(features)), scope)
+    pairs = zip(features, moved, strict=True)
+    slopes = {name: measure([each - intercept]) for name, each in pairs}
+    return {"coefficients": slopes | {"intercept": measure([intercept])}}
 
 
-def predictions(subject: str | Subject, on: Rows, **options: Unpack[Options]) -> Check:
+@check
+def predictions(answer: Any, scope: Scope, on: Rows) -> Facets:
     """A model's predictions for invented rows, or for a matrix that the student built."""
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        return facets(predictions=measure(_predict(answer, on, scope)))
-
-    return new_check("predictions", subject, look, **options)
+    return facets(predictions=measure(_predict(answer, on, scope)))
 
 
-def score(
-    subject: str | Subject, on: Rows, truth: str | Subject | pd.Series, **options: Unpack[Options]
-) -> Check:
+@check
+def score(answer: Any, scope: Scope, on: Rows, truth: str | Subject | pd.Series) -> Facets:
     """The R² of a model's predictions, whatever the order of the rows."""
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        actual = to_vector(scope.get(truth))
-        errors = actual - _predict(answer, on, scope)
-        return facets(score=measure([1 - np.mean(errors**2) / np.var(actual)]))
-
-    return new_check("score", subject, look, **options)
+    actual = to_vector(scope.get(truth))
+    errors = actual - _predict(answer, on, scope)
+    return facets(score=measure([1 - np.mean(errors**2) / np.var(actual)]))
 
 
 def _last_step(model: Any) -> Any:

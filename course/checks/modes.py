@@ -8,11 +8,12 @@ from typing import Any
 
 from course.checks.card import RECORDED, UNCHECKED, Card
 from course.checks.judge import judge
-from course.checks.key import FINGERPRINT_FILE, KEYS_FOLDER, Key
+from course.checks.key import KEYS_FOLDER, Key
 from course.checks.observe import Check, observe
-from course.checks.verdict import Status
 from course.errors import CourseError
+from course.notebook import FINGERPRINT_FILE
 from course.state import state
+from course.verdict import Status
 
 # Set this variable to 1 to have any check fail that is short of full marks.
 STRICT = "COURSE_STRICT_CHECKS"

@@ -4,7 +4,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, TypedDict, Unpack
+from typing import Any
 
 from course.checks.key import CheckKey
 from course.checks.measure import Measure, exactly
@@ -16,31 +16,28 @@ Facets = dict[str, dict[str, Measure]]
 WHOLE = ""
 
 
-class Options(TypedDict, total=False):
-    """What every check accepts: its tolerance, and a sentence to replace the stock complaint."""
-
-    rel: float
-    abs: float
-    says: str
-
-
 @dataclass(frozen=True)
 class Check:
     kind: str
     subject: Subject
     look: Callable[[Any, Scope], Facets]
-    options: Options
-    # A secret check tells the student only whether the answer is well formed.
-    secret: bool = False
+    described: CheckKey
 
 
-def new_check(
-    kind: str,
-    subject: str | Subject,
-    look: Callable[[Any, Scope], Facets],
-    **options: Unpack[Options],
-) -> Check:
-    return Check(kind, as_subject(subject), look, options)
+def check(look: Callable[..., Facets], secret: bool = False) -> Callable[..., Check]:
+    """Make a check of a function that takes an answer, the scope, and any arguments of its own.
+
+    In a test cell the check takes a subject, those arguments, and `rel`, `abs` and `says`. A secret
+    one tells the student only whether the answer is well formed.
+    """
+
+    def build(subject: str | Subject, *args: Any, **options: Any) -> Check:
+        shared = {name: options.pop(name) for name in ("rel", "abs", "says") if name in options}
+        described = CheckKey((subject := as_subject(subject)).label, secret=secret, **shared)
+        return Check(look.__name__, subject, lambda *seen: look(*seen, *args, **options), described)
+
+    build.__doc__ = look.__doc__
+    return build
 
 
 def facets(**measures: Measure) -> Facets:
@@ -55,17 +52,17 @@ def observe(checks: Sequence[Check], variables: dict[str, Any]) -> dict[str, Any
     repeats: Counter[str] = Counter()
     observed = {}
     with capture_output(), warnings.catch_warnings(action="ignore"):
-        for check in checks:
-            name = f"{check.kind} of {check.subject.label}"
+        for each in checks:
+            name = f"{each.kind} of {each.subject.label}"
             repeats[name] += 1
-            described = CheckKey(check.subject.label, secret=check.secret, **check.options)
-            observed[f"{name} {repeats[name]}"] = {"check": asdict(described)} | _look(check, scope)
+            seen = {"check": asdict(each.described)} | _look(each, scope)
+            observed[f"{name} {repeats[name]}"] = seen
     return observed
 
 
-def _look(check: Check, scope: Scope) -> dict[str, Any]:
+def _look(each: Check, scope: Scope) -> dict[str, Any]:
     try:
-        return {"facets": check.look(scope.get(check.subject), scope)}
+        return {"facets": each.look(scope.get(each.subject), scope)}
     except Missing as missing:
         return {"facets": facets(missing=exactly(str(missing)))}
     except Problem as problem:

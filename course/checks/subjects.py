@@ -4,6 +4,7 @@ import builtins
 import copy
 import dis
 import inspect
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from types import FunctionType
@@ -108,8 +109,7 @@ def derived(label: str, compute: Callable[..., Any]) -> Subject:
     """
 
     def find(scope: Scope) -> Any:
-        from course import checks
-
+        checks = sys.modules["course.checks"]
         names = {"__builtins__": builtins, "np": np, "pd": pd, "checks": checks}
         inputs = [scope.input(var(name)) for name in inspect.signature(compute).parameters]
         return FunctionType(compute.__code__, names)(*inputs)

@@ -1,111 +1,91 @@
 """Checks of tables: data frames, feature matrices, encodings and splits."""
 
 from collections.abc import Sequence
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from course.checks.convert import column_measure, pairing, to_codes, to_floats, to_table
 from course.checks.measure import Floats, exactly, measure, weights
-from course.checks.observe import Check, Facets, Options, facets, new_check
+from course.checks.observe import Facets, check, facets
 from course.checks.subjects import Problem, Scope, Subject, describe
 
 
+@check
 def frame(
-    subject: str | Subject,
-    columns: Sequence[str] | None = None,
-    ordered: bool = False,
-    **options: Unpack[Options],
-) -> Check:
+    answer: Any, scope: Scope, columns: Sequence[str] | None = None, ordered: bool = False
+) -> Facets:
     """A DataFrame, whatever its index and column order. With `columns`, others may be there too."""
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        if not isinstance(answer, pd.DataFrame):
-            raise Problem(f"should be a DataFrame, but is {describe(answer)}")
-        if columns is not None:
-            if any(name in columns for name in answer.index.names if name not in answer):
-                answer = answer.reset_index()
-            if absent := [name for name in columns if name not in answer]:
-                raise Problem(f"has no column named {', '.join(map(repr, absent[:3]))}")
-            answer = answer[list(columns)]
-        answer = to_table(answer)
-        seen = facets(names=exactly(sorted(map(str, answer.columns))), rows=exactly(len(answer)))
-        seen["values"] = {str(name): column_measure(each, ordered) for name, each in answer.items()}
-        return seen if ordered else seen | facets(pairing=pairing(_coded(answer)))
-
-    return new_check("frame", subject, look, **options)
+    if not isinstance(answer, pd.DataFrame):
+        raise Problem(f"should be a DataFrame, but is {describe(answer)}")
+    if columns is not None:
+        if any(name in columns for name in answer.index.names if name not in answer):
+            answer = answer.reset_index()
+        if absent := [name for name in columns if name not in answer]:
+            raise Problem(f"has no column named {', '.join(map(repr, absent[:3]))}")
+        answer = answer[list(columns)]
+    answer = to_table(answer)
+    seen = facets(names=exactly(sorted(map(str, answer.columns))), rows=exactly(len(answer)))
+    seen["values"] = {str(name): column_measure(each, ordered) for name, each in answer.items()}
+    return seen if ordered else seen | facets(pairing=pairing(_coded(answer)))
 
 
-def matrix(
-    subject: str | Subject,
-    ordered: bool = False,
-    constant: bool = True,
-    **options: Unpack[Options],
-) -> Check:
+@check
+def matrix(answer: Any, scope: Scope, ordered: bool = False, constant: bool = True) -> Facets:
     """A 2-D table of numbers, names aside. Its columns come in any order unless `ordered`.
 
     With `constant=False` a column of ones is ignored, so that it may be there or not.
     """
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        floats = to_floats(answer)
-        if np.ndim(answer) < 2:
-            raise Problem("is one-dimensional, but should have rows and columns")
-        if not constant:
-            floats = floats[:, ~np.all(floats == 1, axis=0)]
-        floats = floats if ordered else _sort_columns(floats)
-        rows, width = floats.shape
-        return facets(rows=exactly(rows), width=exactly(width), values=measure(floats))
-
-    return new_check("matrix", subject, look, **options)
+    floats = to_floats(answer)
+    if np.ndim(answer) < 2:
+        raise Problem("is one-dimensional, but should have rows and columns")
+    if not constant:
+        floats = floats[:, ~np.all(floats == 1, axis=0)]
+    floats = floats if ordered else _sort_columns(floats)
+    rows, width = floats.shape
+    return facets(rows=exactly(rows), width=exactly(width), values=measure(floats))
 
 
-def encoding(subject: str | Subject, width: bool = False, **options: Unpack[Options]) -> Check:
+@check
+def encoding(answer: Any, scope: Scope, width: bool = False) -> Facets:
     """One-hot columns, perhaps beside numeric ones, judged by the fits that they allow.
 
     Sparse or dense, any order and any dropped level pass. `width=True` fixes the column count.
     """
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        floats = to_floats(answer)
-        if not np.isfinite(floats).all():
-            raise Problem("has missing values")
-        rows = len(floats)
-        design = np.column_stack([np.ones(rows), floats / np.abs(floats).max(axis=0, initial=1e-9)])
-        basis, strengths, _ = np.linalg.svd(design, full_matrices=False)
-        basis = basis[:, strengths > strengths[0] * 1e-9]
-        # How much of a few fixed vectors the columns can fit depends only on their span.
-        probes = np.column_stack([weights(rows, stream) - 1 for stream in range(6)])
-        fitted = ((basis.T @ probes) ** 2).sum(axis=0)
-        plain = int((~np.isin(floats, (0, 1)).all(axis=0)).sum())
-        seen = facets(rows=exactly(rows), dummies=exactly(plain))
-        seen |= facets(width=exactly(floats.shape[1])) if width else {}
-        return seen | facets(span=measure(fitted, basis.shape[1]))
-
-    return new_check("encoding", subject, look, **options)
+    floats = to_floats(answer)
+    if not np.isfinite(floats).all():
+        raise Problem("has missing values")
+    rows = len(floats)
+    design = np.column_stack([np.ones(rows), floats / np.abs(floats).max(axis=0, initial=1e-9)])
+    basis, strengths, _ = np.linalg.svd(design, full_matrices=False)
+    basis = basis[:, strengths > strengths[0] * 1e-9]
+    # How much of a few fixed vectors the columns can fit depends only on their span.
+    probes = np.column_stack([weights(rows, stream) - 1 for stream in range(6)])
+    fitted = ((basis.T @ probes) ** 2).sum(axis=0)
+    plain = int((~np.isin(floats, (0, 1)).all(axis=0)).sum())
+    seen = facets(rows=exactly(rows), dummies=exactly(plain))
+    seen |= facets(width=exactly(floats.shape[1])) if width else {}
+    return seen | facets(span=measure(fitted, basis.shape[1]))
 
 
-def split(subject: str | Subject, *beside: str | Subject, **options: Unpack[Options]) -> Check:
+@check
+def split(answer: Any, scope: Scope, *beside: str | Subject) -> Facets:
     """The rows of one side of a split, in any order: `split("X_test", "y_test")`.
 
     Frames and arrays are alike, and the parts must still line up row by row.
     """
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        parts = [_coded(to_table(part)) for part in (answer, *map(scope.get, beside))]
-        if len({len(part) for part in parts}) > 1:
-            lengths = " and ".join(str(len(part)) for part in parts)
-            raise Problem(f"and its target have {lengths} rows. Check the order of the names")
-        columns = np.hstack([_sort_columns(np.sort(part, axis=0)) for part in parts])
-        return facets(
-            rows=exactly(len(columns)),
-            width=exactly(parts[0].shape[1]),
-            members=measure(columns),
-            pairing=pairing(np.hstack(parts)),
-        )
-
-    return new_check("split", subject, look, **options)
+    parts = [_coded(to_table(part)) for part in (answer, *map(scope.get, beside))]
+    if len({len(part) for part in parts}) > 1:
+        lengths = " and ".join(str(len(part)) for part in parts)
+        raise Problem(f"and its target have {lengths} rows. Check the order of the names")
+    columns = np.hstack([_sort_columns(np.sort(part, axis=0)) for part in parts])
+    return facets(
+        rows=exactly(len(columns)),
+        width=exactly(parts[0].shape[1]),
+        members=measure(columns),
+        pairing=pairing(np.hstack(parts)),
+    )
 
 
 def _coded(table: pd.DataFrame) -> Floats:

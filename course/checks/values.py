@@ -2,111 +2,87 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from decimal import Decimal
+from functools import partial
 from numbers import Real
-from typing import Any, Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from course.checks.convert import to_label, to_single, to_table, to_vector
 from course.checks.measure import Measure, exactly, measure
-from course.checks.observe import Check, Facets, Options, facets, new_check
-from course.checks.subjects import Problem, Scope, Subject, describe
+from course.checks.observe import Facets, check, facets
+from course.checks.subjects import Problem, Scope, describe
 
 
-def number(subject: str | Subject, **options: Unpack[Options]) -> Check:
+@check
+def number(answer: Any, scope: Scope) -> Facets:
     """One number, bare or inside a list, array or Series of one."""
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        return facets(number=measure([_to_number(answer)]))
-
-    return new_check("number", subject, look, **options)
+    return facets(number=measure([_to_number(answer)]))
 
 
-def count(subject: str | Subject, **options: Unpack[Options]) -> Check:
+@check
+def count(answer: Any, scope: Scope) -> Facets:
     """A whole number, exactly."""
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        return facets(count=exactly(to_label(round(_to_number(answer), 6))))
-
-    return new_check("count", subject, look, **options)
+    return facets(count=exactly(to_label(round(_to_number(answer), 6))))
 
 
-def text(subject: str | Subject, **options: Unpack[Options]) -> Check:
+@check
+def text(answer: Any, scope: Scope) -> Facets:
     """One name or word, in any letter case."""
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        answer = to_single(answer)
-        if not isinstance(answer, str):
-            raise Problem(f"should be text in quotes, but is {describe(answer)}")
-        return facets(text=exactly(answer.strip().casefold()))
-
-    return new_check("text", subject, look, **options)
+    answer = to_single(answer)
+    if not isinstance(answer, str):
+        raise Problem(f"should be text in quotes, but is {describe(answer)}")
+    return facets(text=exactly(answer.strip().casefold()))
 
 
-def labels(subject: str | Subject, ordered: bool = False, **options: Unpack[Options]) -> Check:
+@check
+def labels(answer: Any, scope: Scope, ordered: bool = False) -> Facets:
     """Several names, spelt exactly."""
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        names = [to_label(each) for each in to_table(answer).to_numpy().ravel()]
-        seen = facets(labels=exactly(sorted(names)))
-        return seen | facets(order=exactly(names)) if ordered else seen
-
-    return new_check("labels", subject, look, **options)
+    names = [to_label(each) for each in to_table(answer).to_numpy().ravel()]
+    seen = facets(labels=exactly(sorted(names)))
+    return seen | facets(order=exactly(names)) if ordered else seen
 
 
-def array(subject: str | Subject, ordered: bool = True, **options: Unpack[Options]) -> Check:
+@check
+def array(answer: Any, scope: Scope, ordered: bool = True) -> Facets:
     """A run of numbers: a list, a Series, or an array or frame with one column or one row."""
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        numbers = to_vector(answer)
-        numbers = numbers if ordered else np.sort(numbers)
-        return facets(length=exactly(numbers.size), values=measure(numbers))
-
-    return new_check("array", subject, look, **options)
+    numbers = to_vector(answer)
+    numbers = numbers if ordered else np.sort(numbers)
+    return facets(length=exactly(numbers.size), values=measure(numbers))
 
 
-def mapping(subject: str | Subject, **options: Unpack[Options]) -> Check:
+@check
+def mapping(answer: Any, scope: Scope) -> Facets:
     """Numbers by label, in any order: a dict, a Series, or a frame of labels and numbers."""
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        if isinstance(answer, pd.DataFrame) and answer.shape[1] in (1, 2):
-            answer = answer.set_index(answer.columns[0]) if answer.shape[1] == 2 else answer
-            answer = answer.iloc[:, 0]
-        if not isinstance(answer, Mapping | pd.Series):
-            raise Problem(f"should be a Series or a dict, but is {describe(answer)}")
-        return by_label([(label, _to_number(each)) for label, each in answer.items()])
-
-    return new_check("mapping", subject, look, **options)
+    if isinstance(answer, pd.DataFrame) and answer.shape[1] in (1, 2):
+        answer = answer.set_index(answer.columns[0]) if answer.shape[1] == 2 else answer
+        answer = answer.iloc[:, 0]
+    if not isinstance(answer, Mapping | pd.Series):
+        raise Problem(f"should be a Series or a dict, but is {describe(answer)}")
+    return by_label([(label, _to_number(each)) for label, each in answer.items()])
 
 
-def value(subject: str | Subject, **options: Unpack[Options]) -> Check:
+@check
+def value(answer: Any, scope: Scope) -> Facets:
     """True or False, or any nesting of lists, tuples and dicts of numbers and texts."""
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        numbers: list[float] = []
-        skeleton = _take_numbers(answer, numbers)
-        return facets(value=measure(numbers, skeleton))
-
-    return new_check("value", subject, look, **options)
+    numbers: list[float] = []
+    skeleton = _take_numbers(answer, numbers)
+    return facets(value=measure(numbers, skeleton))
 
 
-def choice(name: str, letters: str = "abcd", several: bool = False) -> Check:
+@partial(check, secret=True)
+def choice(answer: Any, scope: Scope, letters: str = "abcd", several: bool = False) -> Facets:
     """Multiple choice. The student is told only whether the answer is well formed."""
-
-    def look(answer: Any, scope: Scope) -> Facets:
-        parts = answer if isinstance(answer, list | tuple | set | frozenset) else [answer]
-        typed = " ".join(part if isinstance(part, str) else "?" for part in parts).lower()
-        chosen = set(re.sub(r"\band\b|[\s,;.()\[\]'\"]", "", typed))
-        if not chosen or not chosen <= set(letters) or (len(chosen) > 1 and not several):
-            form = "a list of one or more" if several else "one"
-            quoted = ", ".join(f'"{letter}"' for letter in letters)
-            raise Problem(f"should be {form} of {quoted}")
-        return facets(choice=exactly(sorted(chosen)))
-
-    return replace(new_check("choice", name, look), secret=True)
+    parts = answer if isinstance(answer, list | tuple | set | frozenset) else [answer]
+    typed = " ".join(part if isinstance(part, str) else "?" for part in parts).lower()
+    chosen = set(re.sub(r"\band\b|[\s,;.()\[\]'\"]", "", typed))
+    if not chosen or not chosen <= set(letters) or (len(chosen) > 1 and not several):
+        form = "a list of one or more" if several else "one"
+        quoted = ", ".join(f'"{letter}"' for letter in letters)
+        raise Problem(f"should be {form} of {quoted}")
+    return facets(choice=exactly(sorted(chosen)))
 
 
 def by_label(pairs: list[tuple[Any, float]]) -> Facets:

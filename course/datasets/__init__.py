@@ -1,21 +1,6 @@
 """The course's six data sets, by name and from any folder: `datasets.load("tips")`."""
 
 from course.datasets.catalogue import CATALOGUE, NAMES, credits
-from course.datasets.loading import load, path, pin, used
+from course.datasets.loading import load, path, pin
 from course.datasets.lookup import digest, is_present, is_simulated, locate
 from course.datasets.simulated import simulate
-
-__all__ = [
-    "CATALOGUE",
-    "NAMES",
-    "credits",
-    "digest",
-    "is_present",
-    "is_simulated",
-    "load",
-    "locate",
-    "path",
-    "pin",
-    "simulate",
-    "used",
-]

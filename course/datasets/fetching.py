@@ -1,4 +1,4 @@
-"""Fills the cache. A file enters it whole and with the right hash, or not at all."""
+"""What `course data` does. A file enters the cache whole and with the right hash, or never."""
 
 import os
 import shutil
@@ -9,9 +9,41 @@ import pooch
 from requests import HTTPError, RequestException
 from requests.exceptions import ChunkedEncodingError
 
-from course.datasets.catalogue import DataSet
-from course.datasets.lookup import cache_folder
+from course.datasets.catalogue import CATALOGUE, DataSet
+from course.datasets.lookup import SIMULATED_FOLDER, cache_folder, is_present, locate
+from course.datasets.simulated import simulate
 from course.errors import CourseError
+
+
+def get_missing(start: Path, folder: Path | None) -> list[CourseError]:
+    """Copy from `folder`, or else download. One set's failure does not stop the next."""
+    failures = []
+    for name, data_set in CATALOGUE.items():
+        if is_present(name) or state(name, start) == "ready":
+            continue
+        try:
+            copy_from(folder, data_set) if folder else download(data_set)
+        except CourseError as failure:
+            failures.append(failure)
+    return failures
+
+
+def simulate_course(start: Path) -> None:
+    for root in (start, *start.parents):
+        if (root / "source").is_dir():
+            return simulate(root)
+    raise CourseError(
+        f"Simulated data belongs to one course folder, and {start} is not in one: "
+        "it has no source/. Change to a course folder and try again."
+    )
+
+
+def state(name: str, start: Path) -> str:
+    file = locate(name, start)
+    if file is None:
+        return "missing"
+    return "simulated" if file.parent.name == SIMULATED_FOLDER else "ready"
+
 
 # pooch announces each download on stderr, which a notebook shows as if it were an error.
 pooch.get_logger().setLevel("WARNING")

@@ -36,11 +36,6 @@ def path(name: str) -> Path:
     return file
 
 
-def used() -> dict[str, str]:
-    """The SHA-256 of each data set that this process has asked for."""
-    return dict(state.used_data)
-
-
 def pin(files: dict[str, Path]) -> None:
     """Use these files whatever the working folder, and read them now, once for every fork."""
     for name, file in files.items():

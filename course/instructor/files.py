@@ -1,6 +1,10 @@
-"""Writing a file whole or not at all."""
+"""Plumbing that several steps share: writing a file whole, and running git."""
 
+import os
 from pathlib import Path
+from shutil import which
+
+from course.errors import CourseError
 
 
 def write_whole(path: Path, content: bytes) -> None:
@@ -12,3 +16,11 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def git_environment() -> dict[str, str]:
+    """Inside a git hook, some variables point at the repository that holds the solutions."""
+    if not which("git"):
+        raise CourseError("This needs git. Install it and try again.")
+    elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
+    return {name: value for name, value in os.environ.items() if name not in elsewhere}

@@ -3,18 +3,22 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import takewhile
 from pathlib import Path
 
 from course.errors import CourseError
-from course.selfcheck.notebook import TEXT_STUBS, Cell, Handout, read_cells, read_handout
-from course.selfcheck.runner import Outcome, run_cells
+from course.notebook import CARD_TYPE
+from course.notebook.cells import Cell, Unreadable, read_notebook
+from course.notebook.ordering import RebuiltCell
+from course.notebook.outline import Role
+from course.notebook.rebuilding import Rebuilt, rebuild
+from course.selfcheck.handout import read_handout
+from course.selfcheck.runner import CellReport, run_cells
 
 RIGHT, WRONG, NOT_ATTEMPTED, WRITTEN = "right", "wrong", "not attempted", "written"
 
 
 @dataclass(frozen=True)
-class Question:
+class QuestionState:
     id: str
     state: str
     message: str = ""
@@ -22,7 +26,7 @@ class Question:
 
 @dataclass
 class Review:
-    questions: list[Question] = field(default_factory=list)
+    questions: list[QuestionState] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     errata: list[str] = field(default_factory=list)
 
@@ -40,108 +44,114 @@ class Review:
 
 
 def review(path: Path, seconds: float) -> Review:
+    """Rebuild the notebook as the grader does, and run that."""
     if not path.is_file():
         return Review(problems=[f"{path} is missing. Give your notebook that name again."])
     try:
-        cells, handout = read_cells(path), read_handout(path.parent)
-        code = [cell.source if cell.is_code else "" for cell in cells]
-        outcomes = run_cells(code, path.parent, seconds)
+        cells, handout = read_notebook(path.read_bytes()).cells, read_handout(path.parent)
+        rebuilt = rebuild(handout.outline_for(path, cells), cells)
+        code = [cell.source if cell.runs else "" for cell in rebuilt.cells]
+        reports = run_cells(code, path.parent, seconds)
+    except Unreadable as error:
+        advice = "Save it again from JupyterLab, or restore an earlier version."
+        return Review(problems=[f"{path} {error}, so it is not a whole notebook. {advice}"])
     except CourseError as error:
         return Review(problems=[str(error)])
-    found = Review(problems=_misplaced(cells, handout), errata=handout.errata)
+
+    found = Review(problems=_misplaced(rebuilt), errata=handout.errata)
+    written = {each.cell: each for each in rebuilt.outline.questions if each.is_written}
     is_stub = waiting = False
-    for cell, outcome in zip(cells, outcomes, strict=True):
-        if cell.is_answer:
-            is_stub = outcome.error == "NotImplementedError"
-        later = cells[cell.number :]
-        question = _written(cell, later) or _checked(cell, outcome, is_stub)
-        if question:
+    for at, (cell, report) in enumerate(zip(rebuilt.cells, reports, strict=True)):
+        if cell.role is Role.ANSWER:
+            is_stub = report.error == "NotImplementedError"
+        if cell.original and (task := written.get(cell.original)):
+            state = NOT_ATTEMPTED if rebuilt.is_unanswered(task) else WRITTEN
+            found.questions.append(QuestionState(task.id, state))
+        elif question := _checked(cell, report, is_stub):
             found.questions.append(question)
-            waiting |= cell.is_code and question.state == NOT_ATTEMPTED
-            if cell.saved_state in (RIGHT, "recorded") and question.state in (WRONG, NOT_ATTEMPTED):
+            waiting |= question.state == NOT_ATTEMPTED
+            if _passed_before(cell) and question.state in (WRONG, NOT_ATTEMPTED):
                 found.problems.append(
                     f"{question.id} passed when you last ran its check, but is {question.state} "
                     "in a run from the top. It relies on a cell that was run out of order, run "
                     "twice, changed or deleted. Use Kernel > Restart Kernel and Run All Cells."
                 )
-        found.problems += [f"{cell.label} {finding}" for finding in outcome.reached]
+        problems = list(report.reached)
         # A stub raises, and a given cell may need an answer that is still to be written.
-        excused = (cell.is_answer and is_stub) or cell.is_test or (cell.is_locked and waiting)
-        if outcome.stopped or (outcome.error and not excused):
-            found.problems.append(f"{cell.label} {_failure(outcome, later)}")
+        excused = {Role.ANSWER: is_stub, Role.TEST: True, Role.LOCKED: waiting, None: False}
+        if report.stopped or (report.error and not excused.get(cell.role)):
+            problems.append(_failure(report, rebuilt.cells[at + 1 :], cells))
+        found.problems += [f"{_label(cell, cells)} {problem}" for problem in problems]
     return found
 
 
-def _written(cell: Cell, later: list[Cell]) -> Question | None:
-    if cell.is_task:
-        texts = [each for each in _ordinary_run(later) if not each.is_code]
-    elif cell.is_answer and not cell.is_code:
-        texts = [cell]
-    else:
+def _label(cell: RebuiltCell, cells: list[Cell]) -> str:
+    number = f" {cells.index(cell.handed_in) + 1}" if cell.handed_in else ""
+    first_line = cell.source.strip().partition("\n")[0]
+    return f"Cell{number} ({(cell.original and cell.original.name) or f'`{first_line[:40]}`'})"
+
+
+def _passed_before(cell: RebuiltCell) -> bool:
+    outputs = cell.handed_in.outputs if cell.handed_in else []
+    cards = (output.get("data", {}).get(CARD_TYPE) for output in outputs)
+    return any(card and card["state"] in (RIGHT, "recorded") for card in cards)
+
+
+def _checked(cell: RebuiltCell, report: CellReport, is_stub: bool) -> QuestionState | None:
+    if report.card:
+        return QuestionState(*report.card)
+    if cell.original is None or cell.role is not Role.TEST:
         return None
-    is_blank = all(text.source.strip() in TEXT_STUBS for text in texts)
-    return Question(cell.id, NOT_ATTEMPTED if is_blank else WRITTEN)
+    name = cell.original.name
+    if report.error and is_stub:
+        return QuestionState(name, NOT_ATTEMPTED)
+    if report.error or report.stopped:
+        return QuestionState(name, WRONG, f"The check {_failure(report, [], [])}")
+    if re.search(r"\bassert", cell.source):
+        return QuestionState(name, RIGHT)
+    return QuestionState(name, "unchecked", "This cell showed no check's result.")
 
 
-def _ordinary_run(cells: list[Cell]) -> list[Cell]:
-    return list(takewhile(lambda cell: cell.is_ordinary, cells))
-
-
-def _checked(cell: Cell, outcome: Outcome, is_stub: bool) -> Question | None:
-    if outcome.card:
-        return Question(*outcome.card)
-    if not cell.is_test:
-        return None
-    if outcome.error and is_stub:
-        return Question(cell.id, NOT_ATTEMPTED)
-    if outcome.error or outcome.stopped:
-        return Question(cell.id, WRONG, f"The check {_failure(outcome, [])}")
-    if cell.is_code and re.search(r"\bassert", cell.source):
-        return Question(cell.id, RIGHT)
-    return Question(cell.id, "unchecked", "This cell showed no check's result.")
-
-
-def _failure(outcome: Outcome, later: list[Cell]) -> str:
-    if outcome.stopped:
-        return outcome.stopped
-    if outcome.error == "SystemExit":
+def _failure(report: CellReport, later: list[RebuiltCell], cells: list[Cell]) -> str:
+    if report.stopped:
+        return report.stopped
+    if report.error == "SystemExit":
         return "calls exit(), which ends a notebook. Remove the call."
-    if outcome.error == "EOFError":
+    if report.error == "EOFError":
         return "waits for typed input, and nobody types during grading. Put the value in the code."
-    if outcome.error == "NameError" and (quoted := re.search(r"'(\w+)'", outcome.detail)):
+    if report.error == "NameError" and (quoted := re.search(r"'(\w+)'", report.detail)):
         name = quoted[1]
-        definition = rf"\b{name}\b[\w, ]*=(?!=)|\b(def|class|as|import.*) {name}\b"
         for cell in later:
-            if cell.is_code and re.search(definition, cell.source):
+            if cell.handed_in and name in cell.names.binds:
+                number = cells.index(cell.handed_in) + 1
                 return (
-                    f"uses `{name}`, which is only defined further down, in cell {cell.number}. "
+                    f"uses `{name}`, which is only defined further down, in cell {number}. "
                     "Cells are graded from the top, so move the definition up."
                 )
         return f"uses `{name}`, which no cell above it defines in a run from the top."
-    detail = outcome.detail.strip().partition("\n")[0][:300]
-    return f"fails with {outcome.error}: {detail}".removesuffix(": ")
+    detail = report.detail.strip().partition("\n")[0][:300]
+    return f"fails with {report.error}: {detail}".removesuffix(": ")
 
 
-def _misplaced(cells: list[Cell], handout: Handout) -> list[str]:
-    """The notebook is matched by its cells, since a copy may have another name."""
-    present = [cell.id for cell in cells]
-    expected = max(handout.cells.values(), key=lambda ids: len({*ids} & {*present}), default=[])
-    kept = [id for id in dict.fromkeys(present) if id in expected]
-    if not kept and not any(cell.is_locked for cell in cells):
-        return []
+def _misplaced(rebuilt: Rebuilt) -> list[str]:
+    outline, places = rebuilt.outline, rebuilt.places
+    expected = [cell for cell in outline.cells if cell.master.is_solution or cell.master.is_graded]
     problems = [
-        f"The cell {id} has been deleted. Bring it back with Edit > Undo Cell Operation, "
+        f"The cell {cell.name} has been deleted. Bring it back with Edit > Undo Cell Operation, "
         "or copy it from the notebook as it was handed out."
-        for id in expected
-        if id not in kept
+        for cell in expected
+        if cell not in places
     ]
     problems += [
-        f"The cell for your answer to {cell.id} has been deleted. Add a Markdown cell below it."
-        for cell in cells
-        if cell.is_task and expected and not _ordinary_run(cells[cell.number :])
+        f"The cell for your answer to {task.id} has been deleted. Add a Markdown cell below it."
+        for task in outline.questions
+        if task.cell.master.is_task
+        and rebuilt.is_unanswered(task)
+        and places.keys().isdisjoint(task.answers)
     ]
-    in_order = [id for id in expected if id in kept]
-    for actual, wanted in zip(kept, in_order, strict=True):
-        if actual != wanted:
-            return [*problems, f"The cell {actual} has been moved above {wanted}. Move it back."]
+    kept = [cell for cell in expected if cell in places]
+    for actual, wanted in zip(sorted(kept, key=places.__getitem__), kept, strict=True):
+        if actual is not wanted:
+            moved = f"The cell {actual.name} has been moved above {wanted.name}. Move it back."
+            return [*problems, moved]
     return problems

@@ -18,7 +18,7 @@ _HEADLESS = {"MPLBACKEND": "agg", "PLOTLY_RENDERER": "plotly_mimetype", "PYTHONU
 
 
 @dataclass
-class Outcome:
+class CellReport:
     # The exception's class name and its message.
     error: str = ""
     detail: str = ""
@@ -30,23 +30,23 @@ class Outcome:
     reached: list[str] = field(default_factory=list)
 
 
-def run_cells(sources: list[str], folder: Path, seconds: float) -> list[Outcome]:
+def run_cells(sources: list[str], folder: Path, seconds: float) -> list[CellReport]:
     """After a cell is cut short, the notebook starts again without it."""
-    stopped: dict[int, Outcome] = {}
+    stopped: dict[int, CellReport] = {}
     while True:
         remaining = ["" if index in stopped else source for index, source in enumerate(sources)]
-        outcomes = list(_run_until_stopped(remaining, folder, seconds))
-        if not outcomes or not outcomes[-1].stopped:
-            return [stopped.get(index, outcome) for index, outcome in enumerate(outcomes)]
-        if len(outcomes) - 1 in stopped:
+        reports = list(_run_until_stopped(remaining, folder, seconds))
+        if not reports or not reports[-1].stopped:
+            return [stopped.get(index, report) for index, report in enumerate(reports)]
+        if len(reports) - 1 in stopped:
             raise CourseError(
                 "Something that the notebook starts in the background keeps ending or blocking "
                 "Python. Remove its threads and timers, and check again."
             )
-        stopped[len(outcomes) - 1] = outcomes[-1]
+        stopped[len(reports) - 1] = reports[-1]
 
 
-def _run_until_stopped(sources: list[str], folder: Path, seconds: float) -> Iterator[Outcome]:
+def _run_until_stopped(sources: list[str], folder: Path, seconds: float) -> Iterator[CellReport]:
     worker = psutil.Popen(
         [sys.executable, "-P", "-m", "course.selfcheck.worker"],
         cwd=folder,
@@ -68,15 +68,15 @@ def _run_until_stopped(sources: list[str], folder: Path, seconds: float) -> Iter
                 try:
                     line = reader.submit(worker.stdout.readline).result(seconds)
                 except TimeoutError:
-                    yield Outcome(
+                    yield CellReport(
                         stopped=f"was still running after {seconds:g} seconds. "
                         "Look for a loop that never ends."
                     )
                     return
                 if not line:
-                    yield Outcome(stopped="ended Python itself, by an exit or a crash.")
+                    yield CellReport(stopped="ended Python itself, by an exit or a crash.")
                     return
-                yield Outcome(**json.loads(line))
+                yield CellReport(**json.loads(line))
         finally:
             _end(worker)
 

@@ -3,7 +3,6 @@
 import gc
 import json
 import os
-import re
 import sys
 from contextlib import suppress
 from dataclasses import asdict
@@ -14,12 +13,11 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from course.checks.card import Card
+from course.notebook.names import read_names
 from course.selfcheck.reach import Watch
-from course.selfcheck.runner import Outcome
+from course.selfcheck.runner import CellReport
 
-_LIBRARY_IMPORT = re.compile(
-    r"^(?:import|from) ((?:matplotlib|plotly|scipy|seaborn|sklearn|statsmodels)\b[\w.]*)", re.M
-)
+_LIBRARIES = ("matplotlib", "plotly", "scipy", "seaborn", "sklearn", "statsmodels", "course")
 
 
 class Shell(InteractiveShell):
@@ -30,13 +28,17 @@ class Shell(InteractiveShell):
         raise SystemExit
 
 
-def _import_libraries(code: str) -> None:
+def _import_libraries(sources: list[str]) -> None:
     """Before the clock starts, as in grading: on a slow machine this alone can pass the limit."""
-    theme = ["course.theme"] if "theme.use()" in code else []
+    imports = [module for source in sources for module in read_names(source).imports]
     # plotly imports nbformat, whose optional checker of web addresses takes a second to load.
     sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
     gc.disable()
-    for module in [*_LIBRARY_IMPORT.findall(code), *theme]:
+    for module in (
+        each
+        for each in imports
+        if each.partition(".")[0] in _LIBRARIES and "experimental" not in each
+    ):
         # The cell that asks for a module reports its failure.
         with suppress(Exception):
             import_module(module)
@@ -46,7 +48,7 @@ def _import_libraries(code: str) -> None:
 
 def main() -> None:
     sources = json.load(sys.stdin)
-    outcomes = os.fdopen(os.dup(1), "w", buffering=1)
+    reports = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     shell = Shell.instance(config=Config(HistoryManager={"enabled": False}))
     shell.showtraceback = lambda *_, **__: None  # type: ignore[method-assign]
@@ -54,20 +56,19 @@ def main() -> None:
         shell.magics_manager.register_function(lambda line: None, "line", installer)
     # As in Jupyter, a notebook can import a module that lies beside it.
     sys.path.append("")
-    code = "\n".join(sources)
-    _import_libraries(code)
-    watch = Watch(code)
+    _import_libraries(sources)
+    watch = Watch("\n".join(sources))
     sys.addaudithook(watch)
-    print(file=outcomes)
+    print(file=reports)
     for source in sources:
         known = len(watch.found)
         result = shell.run_cell(source, store_history=True)
-        outcome = Outcome(reached=watch.found[known:])
+        report = CellReport(reached=watch.found[known:])
         if error := result.error_before_exec or result.error_in_exec:
-            outcome.error, outcome.detail = type(error).__name__, str(error)
+            report.error, report.detail = type(error).__name__, str(error)
         if isinstance(card := result.result, Card):
-            outcome.card = [card.question, card.state, card.message]
-        print(json.dumps(asdict(outcome)), file=outcomes)
+            report.card = [card.question, card.state, card.message]
+        print(json.dumps(asdict(report)), file=reports)
 
 
 if __name__ == "__main__":

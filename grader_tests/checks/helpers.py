@@ -11,9 +11,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from course import checks, datasets
 from course.checks.judge import judge
-from course.checks.key import Case, CheckKey, Key, QuestionKey
-from course.instructor.release.assignment import Assignment
-from course.instructor.release.fingerprint import fingerprint
+from course.checks.key import Case, CheckKey, QuestionKey
+from course.instructor.release.fingerprint import sealed
 from course.state import state
 
 GIVEN = {
@@ -43,8 +42,7 @@ def keys_of(solution):
     described = {name: CheckKey(**seen["check"]) for name, seen in solution.items()}
     case = Case({name: seen["facets"] for name, seen in solution.items()}, 1)
     key = QuestionKey(1, described, [case])
-    nothing = Assignment("hw", {}, {}, {}, {}, [], [], "")
-    return key, fingerprint(nothing, Key({"q": key})).questions["q"]
+    return key, sealed({"q": key})["q"]
 
 
 def verdicts(solution, answer):

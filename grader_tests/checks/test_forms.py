@@ -3,7 +3,7 @@
 import pytest
 from checks.helpers import observed, verdicts
 
-from course.checks.verdict import Status
+from course.verdict import Status
 
 FIT = "a = LinearRegression().fit"
 SCATTER = "a = px.scatter(tips, x='total_bill', y='tip'"

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from course.checks.judge import judge
-from course.checks.verdict import Status
+from course.verdict import Status
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 numbers = st.floats(-1e9, 1e9)

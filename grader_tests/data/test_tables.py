@@ -8,6 +8,7 @@ from support import course, needs_data, run
 
 from course import datasets
 from course.errors import CourseError
+from course.state import state
 
 SHAPES = {
     "cars": (804, 18),
@@ -42,7 +43,7 @@ def test_each_set_loads_from_any_folder_as_a_fresh_copy(name, tmp_path, monkeypa
     first = datasets.load(name)
     first["mine"] = 1
     assert datasets.load(name).shape == SHAPES[name]
-    assert datasets.used()[name] == datasets.digest(name, tmp_path)
+    assert state.used_data[name] == datasets.digest(name, tmp_path)
 
 
 def test_an_unknown_name_lists_the_known_ones():

@@ -7,9 +7,9 @@ from contextlib import closing
 
 from support import cell, write_notebook
 
+from course.instructor.assignment.source import read_assignment
 from course.instructor.config.folder import CourseFolder
 from course.instructor.gradebook.results import read_results
-from course.instructor.release.generate import generate
 
 ANSWERS = {
     "q1-answer": "total = sum(prices)",
@@ -165,7 +165,7 @@ class Homework:
         self.source = root / "source" / "ps1"
         write_notebook(self.source / self.file, cells or homework(form))
         (root / "course.toml").write_text(f"[limits]\n{limits}\n")
-        self.released = generate(self.folder, self.name).released["ps1"]
+        self.released = read_assignment(self.folder, self.name).handout.notebooks["ps1"].to_json()
 
     @property
     def folder(self):

@@ -13,7 +13,7 @@ from nbgrader.nbgraderformat import MetadataValidator
 from nbgrader.utils import compute_checksum, is_locked
 from support import course, run
 
-from course.instructor.grade import grade_class
+from course.instructor.grade.classroom import grade_class
 
 FORMS = ("plain", "checked")
 
@@ -64,7 +64,7 @@ def test_score_and_message(hw, student):
     case, result = CASES[student], hw.graded[student]
     assert (result.score, result.standing) == (case.score, case.standing), result
     lines = hw.output.splitlines()
-    row = next(line for line in lines if line.startswith(f"{student}  "))
+    row = next(line for line in lines if line.startswith(f"  {student}  "))
     score = "-" if case.score is None else f"{case.score:g} / 31"
     assert row.endswith(f" {score}  {case.standing}")
     said = " ".join(line for line in lines if line.startswith(f"  {student}: "))

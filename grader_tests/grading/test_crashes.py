@@ -14,7 +14,7 @@ from grading.courses import Homework
 from support import BIN
 
 from course.errors import CourseError
-from course.instructor.grade import grade_class
+from course.instructor.grade.classroom import grade_class
 
 STUDENTS = 4
 

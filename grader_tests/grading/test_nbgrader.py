@@ -8,7 +8,7 @@ from nbgrader.apps import NbGraderAPI
 from support import REPO, cell, course, run, write_notebook
 from traitlets.config import Config
 
-from course.instructor.release.generate import generate
+from course.instructor.assignment.source import read_assignment
 
 SECOND = [
     cell("from shop import RATE\nimport os"),
@@ -33,7 +33,7 @@ def hw(tmp_path):
 
 def test_a_plain_course_gets_the_same_grades_from_nbgrader_and_from_us(hw, tmp_path):
     run("nbgrader", "generate_assignment", "ps1", cwd=hw.root)
-    tax = Work(generate(hw.folder, hw.name).released["tax"])
+    tax = Work(read_assignment(hw.folder, hw.name).handout.notebooks["tax"].to_json())
     mixed = hw.solved().write("q1-answer", "total = 1").write("q4", "Rent.")
     tax.write("a", "tax = RATE * int(open('data/sales.txt').read())")
     files = {"tax.ipynb": tax, "shop.py": "RATE = 5", "timestamp.txt": "2030-01-02 03:04:05 UTC"}

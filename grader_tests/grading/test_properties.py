@@ -7,7 +7,7 @@ import pytest
 from grading.courses import ANSWERS, POINTS, Homework
 from support import cell
 
-from course.instructor.grade import grade_class
+from course.instructor.grade.classroom import grade_class
 
 WRONG = {"q1": "total = 1", "q2": "def mean(values):\n    return 0", "q3": "spread = 1"}
 ODD_VALUES = [None, True, -1, 1e400, "", "q1", "\ud800", "\0", [], [[1]], {}, {"grade_id": []}]
@@ -75,6 +75,6 @@ def test_arbitrary_bytes_get_a_score_or_a_cause_and_never_a_fault(tmp_path):
     results = grade_class(hw.folder, hw.name)
     assert len(results) == 120
     for result in results:
-        assert "Grader fault" not in " ".join(result.flags), result
+        assert "Grader fault" not in str(result.flags), result
         assert result.score is not None or (result.standing == "unreadable" and result.flags)
     assert sum(result.score is not None for result in results if "values" in result.student) >= 20

@@ -6,9 +6,7 @@ from nbgrader.api import Gradebook
 from support import cell, course, write_notebook
 
 from course.errors import CourseError
-from course.instructor.grade import grade_class
-from course.instructor.release.generate import generate
-from course.instructor.release.refresh import release
+from course.instructor.grade.classroom import grade_class
 
 
 def grade(hw, **options):
@@ -20,7 +18,7 @@ def grade(hw, **options):
 
 def mark(hw, student, id, points, comment=None):
     """As formgrader does it."""
-    with Gradebook(hw.folder.coursedir.db_url) as book:
+    with Gradebook(f"sqlite:///{hw.folder.database}") as book:
         found = book.find_grade(id, "ps1", hw.name, student)
         found.manual_score, found.needs_manual_grade = points, False
         if comment:
@@ -47,7 +45,7 @@ def test_only_what_changed_is_graded_again_and_marks_are_kept(tmp_path):
     hw.hand_in("broke", {"ps1.ipynb": "{", "timestamp.txt": "2030-01-02 03:04:05 UTC"})
     hw.hand_in("later", {"timestamp.txt": "2030-01-02 03:04:05 UTC"})
     hw.autograded("lost-file").unlink()
-    with Gradebook(hw.folder.coursedir.db_url) as book:
+    with Gradebook(f"sqlite:///{hw.folder.database}") as book:
         book.remove_submission(hw.name, "lost-rows")
         book.add_student("absent", first_name="Ada", last_name="Byron")
     assert standings(hw)["recoded"] == (None, "not graded")
@@ -87,7 +85,7 @@ def test_a_corrected_source_is_regraded_and_marks_outlive_their_cell(tmp_path):
     cells["q6-answer"] = cell(solution("extra = 1"), id="q6-answer", solution=True)
     cells["q6"] = cell("assert extra == 1", id="q6", grade=True, points=32)
     write_notebook(hw.source / hw.file, [each for id, each in cells.items() if id != "q4"])
-    release(hw.folder, generate(hw.folder, hw.name))
+    course("release", cwd=tmp_path)
     assert standings(hw) == {"ada": (None, "not graded")}
     grade(hw)
     result = hw.results()["ada"]
@@ -111,7 +109,7 @@ def test_a_failed_setup_cell_is_our_fault_unless_it_runs_the_students_code(tmp_p
     hw.hand_in("blank", hw.blank())
     grade(hw)
     result = hw.results()["ada"]
-    assert result.standing == "flagged" and "set-up cell reads-file failed" in result.flags[0]
+    assert result.standing == "flagged" and "set-up cell reads-file failed" in result.flags[0].text
     assert [(each.status, each.points) for each in result.questions[:3]] == [
         ("right", 1),
         ("right", 2),
@@ -154,4 +152,6 @@ def test_answers_that_the_notebooks_time_left_untested_are_flagged(tmp_path):
     hw.hand_in("ada", hw.solved().write("q2-answer", "while True: pass"))
     (result,) = grade_class(hw.folder, hw.name)
     assert result.score == 1
-    assert result.flags == ["The notebook's time ran out before these were tested: q2, q3."]
+    assert [flag.text for flag in result.flags] == [
+        "The notebook's time ran out before these were tested: q2, q3."
+    ]

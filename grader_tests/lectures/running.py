@@ -14,7 +14,8 @@ from nbclient import NotebookClient
 from support import REPO
 
 from course import datasets
-from course.instructor.sandbox.course import data_used
+from course.instructor.assignment.source import read_assignment
+from course.instructor.config.folder import CourseFolder
 
 FOLDER = REPO / "source" / "lectures"
 STEMS = sorted(path.stem for path in FOLDER.glob("*.ipynb"))
@@ -38,7 +39,7 @@ def read(stem):
 
 
 def data_of(stem):
-    return data_used([FOLDER / f"{stem}.ipynb"])
+    return read_assignment(CourseFolder(REPO), "lectures", [FOLDER / f"{stem}.ipynb"]).named_data
 
 
 def pins(stem):

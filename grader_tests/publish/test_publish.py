@@ -80,7 +80,7 @@ def test_a_correction_goes_beside_the_notebook(term):
         assert part in errata
     fingerprint = json.loads((students / "hw1-averages/fingerprint.json").read_bytes())
     assert fingerprint["errata"][0] == "Question 1 was unclear."
-    assert "q3" not in fingerprint["cells"]["hw1-averages.ipynb"]
+    assert "q3" not in [each["id"] for each in fingerprint["handout"]["hw1-averages"]["cells"]]
 
 
 def test_the_instructors_own_edits_are_not_lost(term):

@@ -4,9 +4,8 @@ from pathlib import Path
 import pytest
 from support import HOMEWORK, REPO, course
 
+from course.instructor.assignment.source import Assignment, read_assignment
 from course.instructor.config.folder import CourseFolder
-from course.instructor.release.assignment import Assignment
-from course.instructor.release.generate import generate
 
 
 @dataclass
@@ -21,7 +20,7 @@ class Staged:
     params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in HOMEWORK],
 )
 def assignment(request) -> Assignment:
-    return generate(CourseFolder(REPO), request.param)
+    return read_assignment(CourseFolder(REPO), request.param)
 
 
 @pytest.fixture(scope="package")

@@ -4,18 +4,21 @@ import pytest
 from support import course
 
 from course.checks.judge import judge
-from course.checks.key import FINGERPRINT_FILE, Key
-from course.checks.verdict import Status
+from course.checks.key import Key
+from course.instructor.assignment.source import read_assignment
 from course.instructor.config.folder import CourseFolder
-from course.instructor.demo.students import BLANK, Student, hand_in
+from course.instructor.demo.students import BLANK, SimulatedStudent, hand_in
 from course.instructor.gradebook.results import read_results
 from course.instructor.release.fingerprint import fingerprint
+from course.notebook import FINGERPRINT_FILE
+from course.verdict import Status
 
 
 @pytest.fixture(scope="package")
 def graded(assignment, demo):
     """The solution, and enough students to give every answer, each at most one to a chain."""
     folder = CourseFolder(demo.root)
+    staged = read_assignment(folder, assignment.name)
     sheets = []
     for question in assignment.questions:
         for answer in (*question.right, *question.choices, *question.mistakes, BLANK):
@@ -23,9 +26,11 @@ def graded(assignment, demo):
             if (sheet := next(free, None)) is None:
                 sheets.append(sheet := {})
             sheet[question.id] = answer
-    students = [Student(f"sheet{number}", sheet) for number, sheet in enumerate([{}, *sheets])]
+    students = [
+        SimulatedStudent(f"sheet{number}", sheet) for number, sheet in enumerate([{}, *sheets])
+    ]
     for student in students:
-        hand_in(folder, assignment, student)
+        hand_in(staged, student)
     course("grade", assignment.name, cwd=demo.root)
     results = {result.student: result for result in read_results(folder, assignment.name)}
     return [(student, results[student.id]) for student in students]

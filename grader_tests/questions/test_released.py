@@ -2,11 +2,12 @@
 
 import json
 
-from support import REPO, by_grade_id, nbval, needs_data
+from support import REPO, nbval, needs_data
 
-from course.checks.key import FINGERPRINT_FILE, Key
+from course.checks.key import Key
 from course.checks.measure import numbers_of
 from course.checks.modes import STRICT
+from course.notebook import FINGERPRINT_FILE
 
 
 def test_nbval_gives_the_source_full_marks_and_runs_the_untouched_release(demo):
@@ -15,7 +16,7 @@ def test_nbval_gives_the_source_full_marks_and_runs_the_untouched_release(demo):
 
 
 def test_the_committed_fingerprint_is_current(assignment, demo):
-    needs_data(*assignment.data)
+    needs_data(*assignment.named_data)
     fresh, committed = (
         root / "release" / demo.name / FINGERPRINT_FILE for root in (demo.root, REPO)
     )
@@ -23,7 +24,7 @@ def test_the_committed_fingerprint_is_current(assignment, demo):
 
 
 def test_the_release_holds_no_private_code(assignment):
-    cells = by_grade_id(assignment.released[assignment.name])
+    cells = {cell.name: cell for cell in assignment.handout.notebooks[assignment.name].cells}
     answers = "\n".join(cells[question.answer_cell].source for question in assignment.questions)
     everything = released_text(assignment)
     for marker in ("SOLUTION", "HIDDEN", "MARK SCHEME", "Model answer", "[[mistake]]", "[[right]]"):

@@ -3,17 +3,16 @@
 import json
 import re
 
-from nbgrader.utils import is_task
-from support import REPO, by_grade_id
+from support import REPO, master_cells
 
 
 def cells_of(assignment):
-    return assignment.masters[assignment.name].cells
+    return master_cells(assignment).values()
 
 
 def test_size_and_share_of_written_answers(assignment):
-    written = [cell for cell in cells_of(assignment) if is_task(cell)]
-    by_marker = sum(cell.metadata.nbgrader.points for cell in written)
+    written = [cell for cell in cells_of(assignment) if cell.is_task]
+    by_marker = sum(cell.points for cell in written)
     automatic = sum(question.points for question in assignment.questions)
     assert 12 <= len(written) + len(assignment.questions) <= 18
     assert 0 < by_marker <= (by_marker + automatic) / 5
@@ -22,7 +21,7 @@ def test_size_and_share_of_written_answers(assignment):
 
 
 def test_each_question_has_hints_mistakes_hidden_checks_and_another_right_answer(assignment):
-    cells = by_grade_id(assignment.masters[assignment.name])
+    cells = master_cells(assignment)
     for question in assignment.questions:
         test = cells[question.id].source
         assert question.hints, question.id
@@ -34,13 +33,9 @@ def test_each_question_has_hints_mistakes_hidden_checks_and_another_right_answer
 
 
 def test_prompts_state_the_points_that_are_given(assignment):
-    text = "\n".join(cell.source for cell in cells_of(assignment) if cell.cell_type == "markdown")
+    text = "\n".join(cell.source for cell in cells_of(assignment) if cell.kind == "markdown")
     stated = re.findall(r"Question (\d+)\b.*\((\d+) points?\)", text)
-    given = {
-        name: cell.metadata.nbgrader.points
-        for name, cell in by_grade_id(assignment.masters[assignment.name]).items()
-        if cell.metadata.nbgrader.get("points")
-    }
+    given = {name: cell.points for name, cell in master_cells(assignment).items() if cell.points}
     assert {f"q{number}": int(points) for number, points in stated} == given
 
 

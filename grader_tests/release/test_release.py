@@ -7,10 +7,9 @@ import pytest
 from support import REPO, cell, course, nbval, run, write_notebook
 
 from course.errors import CourseError
+from course.instructor.assignment.source import read_assignment
 from course.instructor.config.folder import CourseFolder
-from course.instructor.release.generate import generate
-from course.instructor.release.refresh import released_files
-from course.instructor.release.step import release_all
+from course.instructor.release.step import release_all, released_files
 
 FOLDER = CourseFolder(REPO)
 
@@ -43,7 +42,9 @@ def contents(folder):
 def test_the_committed_release_is_current(name):
     committed = contents(REPO / "release" / name)
     committed.pop("fingerprint.json", None)
-    assert committed == released_files(generate(FOLDER, name)), f"run `course release {name}`"
+    assert committed == released_files(read_assignment(FOLDER, name)), (
+        f"run `course release {name}`"
+    )
 
 
 def test_the_release_has_nothing_that_the_source_lacks():
@@ -57,10 +58,10 @@ def test_no_source_notebook_keeps_its_outputs():
 
 
 def test_the_projects_rubric_is_not_released():
-    assignment = generate(FOLDER, "project")
-    for name, master in assignment.masters.items():
-        assert "MARK SCHEME" in json.dumps(master)
-        assert "MARK SCHEME" not in json.dumps(assignment.released[name])
+    assignment = read_assignment(FOLDER, "project")
+    for name, source in assignment.sources.items():
+        assert "MARK SCHEME" in json.dumps(source.to_json())
+        assert "MARK SCHEME" not in json.dumps(assignment.handout.notebooks[name].to_json())
 
 
 @pytest.mark.parametrize("step", ["source", "release"])
@@ -87,7 +88,7 @@ def test_checkpoints_stay_private_in_a_folder_with_brackets(tmp_path):
     root = small_course(tmp_path / "class [1]", *FIRST)
     write_notebook(root / "source/hw/.ipynb_checkpoints/hw-checkpoint.ipynb", FIRST)
     (root / "source/hw/table.txt").write_text("given")
-    assert list(generate(CourseFolder(root), "hw").files) == ["table.txt"]
+    assert list(read_assignment(CourseFolder(root), "hw").files) == ["table.txt"]
 
 
 def test_without_a_data_set_the_rest_is_released_and_it_is_named(tmp_path):

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from scipy.stats import pearsonr
 
-from course.checks.verdict import Status
 from course.instructor.gradebook.records import QuestionResult, Standing, StudentResult
-from course.instructor.report import findings
+from course.instructor.report import analysis
 from course.instructor.report.analysis import analyse, answers_by_question
+from course.verdict import Status
 
 
 def class_of(rows):
@@ -77,15 +77,15 @@ def test_mistakes_are_ranked_and_shared_unknown_answers_found():
     rows += [wrong(signature="same", answer="a long one"), wrong(signature="same", answer="short")]
     rows += [[{"status": Status.RIGHT, "points": 2, "mistake": "rare"}]] * 4
     questions = answers_by_question(class_of(rows))
-    ranked = [(g.example.mistake, len(g.students)) for g in findings.misconceptions(questions)]
+    ranked = [(g.example.mistake, len(g.students)) for g in analysis.misconceptions(questions)]
     assert ranked == [("common", 3), ("rare", 1)]
-    (shared,) = findings.unexplained(questions)
+    (shared,) = analysis.unexplained(questions)
     assert (shared.students, shared.example.answer) == (["s5", "s6"], "short")
 
 
 def test_a_question_that_nobody_gets_or_that_rewards_weak_work_needs_attention():
     rows = [[2, 2, 2, 0, 0], [0, 0, 0, 2, 0]] * 10
-    texts = [concern.text for concern in findings.concerns(class_of(rows), items_of(rows))]
+    texts = [concern.text for concern in analysis.concerns(class_of(rows), items_of(rows))]
     assert len(texts) == 2
     assert "did worse on q4" in texts[0]
     assert "Nobody earned a point on q5" in texts[1]

@@ -13,7 +13,7 @@ from nbconvert.filters import markdown2html_mistune, strip_files_prefix
 from reports.helpers import PIXEL, SCRIPTED_MARKDOWN, display, notebook_of, scripted_cells
 from support import cell
 
-from course.instructor.report.inert import FIGURE, make_inert
+from course.instructor.html.inert import FIGURE, make_inert
 
 
 def live_parts(html):

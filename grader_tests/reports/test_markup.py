@@ -3,7 +3,7 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from course.instructor.report.markup import prose
+from course.instructor.html.markup import prose
 
 
 @pytest.mark.parametrize(

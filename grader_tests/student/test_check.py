@@ -1,21 +1,23 @@
 """`course check` on one homework as many students left it."""
 
 import re
+import shutil
 
 import pytest
-from publish.helpers import RIGHT, WRONG, answered, make_course, read_cells
+from publish.helpers import RIGHT, WRONG, answered, homework, make_course, read_cells
 from support import cell, course, write_notebook
 
-from course.checks.card import CARD_TYPE
 from course.instructor.config.folder import CourseFolder
-from course.instructor.release.generate import generate
-from course.instructor.release.refresh import release
+from course.instructor.grade.classroom import grade_class
+from course.notebook import CARD_TYPE
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     root = CourseFolder(make_course(tmp_path_factory.mktemp("check")))
-    release(root, generate(root, "hw1-averages"))
+    given = cell("typical", id="given", locked=True)
+    write_notebook(root.path("source", "hw2-later") / "hw2-later.ipynb", homework(extra=[given]))
+    course("release", "hw1", "hw2", cwd=root.root)
     return root.path("release", "hw1-averages")
 
 
@@ -46,11 +48,12 @@ def sound(folder, blank):
         folder / "solved.ipynb", [*map(cell, habits[:1]), *solved, *map(cell, habits[1:])]
     )
     path.write_text(path.read_text(), encoding="utf-8-sig")
-    write_notebook(folder / "blank.ipynb", [*blank, cell("typical", id="given", locked=True)])
     stub = cell("raise NotImplementedError()", id="a", solution=True)
     tests = [cell(f"assert {fact}", id=fact, grade=True, points=1) for fact in ("True", "x")]
     write_notebook(folder.parent / "plain.ipynb", [tests[0], stub, tests[1]])
-    return by_notebook(course("check", "solved.ipynb", "blank.ipynb", "../plain.ipynb", cwd=folder))
+    return by_notebook(
+        course("check", "solved.ipynb", "../hw2-later", "../plain.ipynb", cwd=folder)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +89,7 @@ def broken(folder, blank):
     ("name", "summary"),
     [
         ("solved", "1 right, 1 written, no problems."),
-        ("blank", "2 not attempted, no problems."),
+        ("../hw2-later/hw2-later", "2 not attempted, no problems."),
         ("../plain", "1 right, 1 not attempted, no problems."),
     ],
 )
@@ -128,3 +131,25 @@ def test_what_would_cost_points_is_named(broken, name, message):
 
 def test_a_mistyped_name_is_explained(tmp_path):
     assert "There is no hw9.ipynb" in course("check", "hw9.ipynb", cwd=tmp_path, ok=False)
+
+
+def test_it_finds_the_notebook_and_the_answers_that_the_grader_does(folder, blank, tmp_path):
+    root = shutil.copytree(folder.parent.parent, tmp_path / "course")
+    retyped = cell(RIGHT, "markdown", id="q1-answer", solution=True)
+    works = {
+        "retyped": [*blank[:3], retyped, *blank[4:]],
+        "below": [*blank[:5], cell(RIGHT), *blank[5:]],
+        "comment": [*answered(blank, RIGHT), cell("# Because.")],
+    }
+    for student, cells in works.items():
+        mine = root / "submitted" / student / "hw1-averages"
+        write_notebook(mine / "hw1-averages.ipynb", blank)
+        write_notebook(mine / "hw1-averages-Copy1.ipynb", cells)
+        shutil.copy(folder / "fingerprint.json", mine)
+    output = course("check", *(f"{each}/hw1-averages" for each in works), cwd=root / "submitted")
+    shown = by_notebook(output)
+    for result in grade_class(CourseFolder(root), "hw1-averages"):
+        said = shown[f"{result.student}/hw1-averages/hw1-averages-Copy1"]
+        states = [each.status or "written" for each in result.questions]
+        assert states == ["right", "written" if result.student == "comment" else "not attempted"]
+        assert re.findall(r"q\d  (right|written|not attempted)", said) == states

@@ -20,10 +20,10 @@ def root(tmp_path_factory):
         cell("from course import datasets\nprint('<b>rows</b>', len(datasets.load('wine')))"),
     ]
     write_notebook(root / "source/lectures/1-averages.ipynb", lecture)
-    assert build_site(CourseFolder(root), root / "site", []) == []
+    assert build_site(CourseFolder(root), root / "site", [])[1] == []
     assert (root / "site/hw2-later.html").is_file()
     (root / "site/CNAME").write_text("example.invalid")
-    assert build_site(CourseFolder(root), root / "site", ["hw1"]) == []
+    assert build_site(CourseFolder(root), root / "site", ["hw1"])[1] == []
     return root
 
 

@@ -2,13 +2,13 @@
 
 from course import cli as student
 from course.console import new_app, run
-from course.instructor.cli import collect, demo, export, grade, publish, release, report
+from course.instructor.cli import collect, grades, material
 
 app = new_app(
     "Release, collect and grade Jupyter homework. Run it from a course folder.\n\n"
     "Example: course demo"
 )
-for step in (demo, release, publish, collect, grade, report, export, student):
+for step in (material, collect, grades, student):
     app.add_typer(step.commands)
 
 

@@ -1,13 +1,13 @@
 """The roster and collect commands."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from course.console import console
+from course.console import console, section
 from course.errors import CourseError
+from course.instructor.config.folder import CourseFolder
 
 if TYPE_CHECKING:
     from course.instructor.collect.collector import Collection
@@ -36,7 +36,6 @@ def roster(
 
     Example: course roster class.csv
     """
-    from course.instructor.config.folder import CourseFolder
     from course.instructor.roster.enrol import import_roster
 
     folder = CourseFolder.here()
@@ -53,8 +52,8 @@ def roster(
         kept: done.kept,
     }
     for title, students in groups.items():
-        _section(title, (f"{each.id}  {each.name}  {each.email}".strip() for each in students))
-    _section("Notes", done.notes)
+        section(title, (f"{each.id}  {each.name}  {each.email}".strip() for each in students))
+    section("Notes", done.notes)
 
 
 @commands.command()
@@ -78,8 +77,7 @@ def collect(
 
     Example: course collect hw2 submissions.zip
     """
-    from course.instructor.collect import run
-    from course.instructor.config.folder import CourseFolder
+    from course.instructor.collect import collector
     from course.instructor.config.settings import parse_moment
 
     try:
@@ -88,7 +86,7 @@ def collect(
         raise CourseError(f"--at {error}.") from None
     folder = CourseFolder.here()
     assignment = folder.assignment(name)
-    done = run.collect(folder, assignment, path, student, received)
+    done = collector.collect(folder, assignment, path, student, received)
     _show(assignment, done)
     if done.stored:
         console.print(f"\nNext: course grade {assignment}")
@@ -97,9 +95,9 @@ def collect(
 
 
 def _show(assignment: str, done: "Collection") -> None:
-    from course.instructor.collect.history import Evidence
-    from course.instructor.collect.parcel import Channel
-    from course.instructor.collect.schedule import days
+    from course.instructor.gradebook.attempts import Evidence
+    from course.instructor.gradebook.deadlines import days
+    from course.instructor.lms.parcel import Channel
 
     new = [key for key, each in done.stored.items() if each.before is None]
     changed = {
@@ -109,7 +107,7 @@ def _show(assignment: str, done: "Collection") -> None:
         f"Collected {assignment} ({done.channel}): {len(new)} new, {len(changed)} resubmitted, "
         f"{len(done.stored) - len(new) - len(changed)} unchanged."
     )
-    _section(
+    section(
         "Resubmitted",
         (
             f"{key}: now attempt {each.number}, {each.attempt.origin}"
@@ -117,7 +115,7 @@ def _show(assignment: str, done: "Collection") -> None:
         ),
     )
     evidence = {key: done.stored[key].attempt.evidence for key in done.late}
-    _section(
+    section(
         "Late",
         (f"{key}: {days(late)} day(s), {evidence[key]}" for key, late in done.late.items()),
         "Canvas does not say how late. Give exact times under [handed_in] in course.toml."
@@ -130,10 +128,10 @@ def _show(assignment: str, done: "Collection") -> None:
             if done.channel is Channel.MOODLE
             else 'If the work came in earlier, collect again with --at "YYYY-MM-DD HH:MM".'
         )
-    _section("Missing", (f"{key}: {why}" if why else key for key, why in done.missing.items()))
+    section("Missing", (f"{key}: {why}" if why else key for key, why in done.missing.items()))
     by_hand = f"Update the roster, or take one with: course collect {assignment} FILE --student ID"
-    _section("Unmatched", done.unmatched, by_hand)
-    _section(
+    section("Unmatched", done.unmatched, by_hand)
+    section(
         "Ambiguous",
         (
             f"{key}: could be {' or '.join(ids)}" + ("" if ids[1:] else ", as could other work")
@@ -141,15 +139,5 @@ def _show(assignment: str, done: "Collection") -> None:
         ),
         by_hand,
     )
-    _section("Unreachable", (f"{key}: {why}" for key, why in done.unreachable.items()))
-    _section("Refused", done.refused)
-
-
-def _section(title: str, lines: Iterable[str], advice: str = "") -> None:
-    # Names come from students' files, and a terminal obeys control characters.
-    shown = ["".join(c if c.isprintable() else "?" for c in line) for line in lines]
-    if shown:
-        console.print(f"\n{title} ({len(shown)})", style="bold")
-        typer.echo("\n".join(f"  {line}" for line in shown))
-        if advice:
-            console.print(advice)
+    section("Unreachable", (f"{key}: {why}" for key, why in done.unreachable.items()))
+    section("Refused", done.refused)

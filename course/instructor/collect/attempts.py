@@ -2,20 +2,20 @@
 
 import shutil
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path, PurePosixPath
 
 from course.instructor.collect.contents import Contents, Files, read_folder
-from course.instructor.collect.history import (
+from course.instructor.config.folder import CourseFolder
+from course.instructor.gradebook.attempts import (
     Attempt,
     Evidence,
     attempts_folder,
     read_history,
     write_history,
 )
-from course.instructor.collect.schedule import Schedule
-from course.instructor.config.folder import CourseFolder
-from course.instructor.gradebook.submitted import TIMESTAMP, take_inventory
+from course.instructor.gradebook.deadlines import Schedule
+from course.instructor.submitted import TIMESTAMP, submitted_files
 
 # Of two accounts of the same work at the same time, the earlier here is the better.
 PRECEDENCE = [
@@ -120,8 +120,8 @@ class Attempts:
     def _found(self, student: str, files: Files) -> Delivery:
         """Work that nbgrader or the instructor put in submitted/ is an attempt too."""
         time, evidence = self.now, Evidence.COLLECTION
-        if stated := take_inventory(self.folder, self.assignment, student).timestamp:
-            time, evidence = stated.replace(tzinfo=UTC), Evidence.STATED
+        if stated := submitted_files(self.folder, self.assignment, student).timestamp:
+            time, evidence = stated, Evidence.STATED
         return Delivery(files, "found in submitted/", evidence, time)
 
 

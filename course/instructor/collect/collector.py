@@ -1,22 +1,62 @@
-"""Sends each piece of work to its student, or says why it could not."""
+"""`course collect`: sends each piece of work to its student, or says why it could not."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path, PurePosixPath
 
+from course import datasets
 from course.errors import CourseError
 from course.instructor.collect.attempts import Attempts, Delivery, Stored
-from course.instructor.collect.history import Evidence
-from course.instructor.collect.layouts import readings
-from course.instructor.collect.matching import Matcher, Matches
-from course.instructor.collect.parcel import LMS, Channel, Member, Parcel, Sender, Unusable
+from course.instructor.collect.contents import Contents
 from course.instructor.collect.repositories import fetch_all
+from course.instructor.collect.sorting import SYSTEMS, Matches, match, readings
 from course.instructor.collect.sources import open_source
-from course.instructor.collect.worksheets import date_from_worksheets
+from course.instructor.config.folder import CourseFolder
 from course.instructor.config.settings import suggestion
-from course.instructor.roster.store import StoredWorksheet
-from course.instructor.roster.student import Student, id_problem
+from course.instructor.gradebook.attempts import Evidence
+from course.instructor.gradebook.database import connect
+from course.instructor.gradebook.results import read_schedule, restamp
+from course.instructor.gradebook.roster import Roster, Worksheet
+from course.instructor.gradebook.students import Student, id_problem
+from course.instructor.lms.moodle import date_from_worksheets
+from course.instructor.lms.parcel import Channel, Directory, Member, Parcel, Sender, Unusable
+
+
+def collect(
+    folder: CourseFolder,
+    assignment: str,
+    path: Path | None = None,
+    student: str | None = None,
+    at: datetime | None = None,
+) -> "Collection":
+    """With `student`, all of `path` is theirs. `at` stands in for the time of collection."""
+    if datasets.is_simulated(folder.root):
+        raise CourseError(
+            "This course folder uses simulated data, so real work would be graded against the "
+            "wrong numbers. Collect in a course folder that has the real data (`course data`)."
+        )
+    now = datetime.now(UTC)
+    received = folder.settings.in_utc(at, "--at") if at else now
+    if received > now:
+        raise CourseError(f"--at {at} is in the future. Give the time that the work came in.")
+    with folder.locked():
+        with connect(folder) as db:
+            schedule = read_schedule(folder, db, assignment)
+            students, worksheets = Roster(db).students(), Roster(db).worksheets()
+        attempts = Attempts(folder, assignment, Contents(folder, assignment), schedule, now)
+        collector = Collector(attempts, students, worksheets, received, student)
+        if path:
+            collector.from_path(path)
+        else:
+            collector.from_repositories()
+        collector.note_missing()
+        with connect(folder) as db:
+            for worksheet in collector.used_worksheets:
+                Roster(db).assign_worksheet(worksheet, assignment)
+            for change in attempts.restamped:
+                restamp(db, assignment, *change)
+    return collector.done
 
 
 @dataclass
@@ -39,13 +79,13 @@ class Collector:
         self,
         attempts: Attempts,
         students: list[Student],
-        worksheets: list[StoredWorksheet],
+        worksheets: list[Worksheet],
         received: datetime,
         only: str | None,
     ) -> None:
         self.attempts, self.received, self.only = attempts, received, only
         self.worksheets = worksheets
-        self.used_worksheets: list[StoredWorksheet] = []
+        self.used_worksheets: list[Worksheet] = []
         self.done = Collection()
         self.causes: dict[str, str] = {}
         self.students = students
@@ -121,7 +161,7 @@ class Collector:
     ) -> tuple[list[Parcel], list[Member], Matches]:
         """The reading of the source under which most of its work has an owner."""
         options = readings(members, origin)
-        from_lms = [each for each in options if each[0] and each[0][0].sender.channel in LMS]
+        from_lms = [each for each in options if each[0] and each[0][0].sender.channel in SYSTEMS]
         if self.only:
             whole = [Parcel(Sender(Channel.FOLDER, self.only), origin, members)] if members else []
             parcels, rest = from_lms[0] if from_lms else (whole, [])
@@ -139,9 +179,9 @@ class Collector:
         participants = {
             key: row for sheet in self.worksheets for key, row in sheet.participants.items()
         }
-        matcher = Matcher(self.students, participants, titles)
+        directory = Directory(self.students, participants)
         matched = [
-            (parcels, rest, matcher.match([parcel.sender for parcel in parcels]))
+            (parcels, rest, match([parcel.sender for parcel in parcels], directory, titles))
             for parcels, rest in from_lms or options
         ]
         return max(matched, key=lambda each: (len(each[2].students), len(each[0])))

@@ -6,13 +6,14 @@ import json
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from course.checks.key import FINGERPRINT_FILE
-from course.instructor.collect.parcel import Member, Unusable
 from course.instructor.collect.sources import open_source, zip_members
 from course.instructor.config.folder import CourseFolder
-from course.instructor.gradebook.submitted import MB, TIMESTAMP, is_notebook
-from course.instructor.release.fingerprint import ERRATA_FILE
-from course.instructor.roster.student import fold
+from course.instructor.config.limits import MB
+from course.instructor.gradebook.students import fold
+from course.instructor.lms.parcel import Member, Unusable
+from course.instructor.submitted import TIMESTAMP
+from course.notebook import ERRATA_FILE, FINGERPRINT_FILE
+from course.notebook.cells import Unreadable, is_notebook, read_notebook
 
 Files = dict[PurePosixPath, bytes]
 # These change when a student pulls a correction, which is not new work.
@@ -116,9 +117,8 @@ def read_folder(path: Path) -> Files:
 
 def _cells(notebook: bytes) -> bytes:
     try:
-        cells = json.loads(notebook)["cells"]
-        typed = [(cell["cell_type"], "".join(cell["source"]).strip()) for cell in cells]
-    except (ValueError, KeyError, TypeError, RecursionError):
+        typed = [(cell.kind, cell.source.strip()) for cell in read_notebook(notebook).cells]
+    except Unreadable:
         return notebook
     return json.dumps([cell for cell in typed if cell[1]]).encode()
 

@@ -10,15 +10,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from shutil import which
 from tempfile import TemporaryDirectory
 
-from course.errors import CourseError
 from course.instructor.collect.contents import Contents, Files
-from course.instructor.collect.parcel import Member, Unusable
-from course.instructor.collect.sources import LINK, is_clutter, member_path
-from course.instructor.gradebook.submitted import MB
-from course.instructor.roster.student import Student
+from course.instructor.collect.sources import LINK, member_path
+from course.instructor.config.limits import MB
+from course.instructor.files import git_environment
+from course.instructor.gradebook.students import Student
+from course.instructor.lms.parcel import Member, Unusable
+from course.instructor.submitted import is_clutter
 
 AT_ONCE = 8
 SECONDS = 120
@@ -40,8 +40,6 @@ def fetch_all(
     students: list[Student], contents: Contents
 ) -> Iterator[tuple[Student, Future[Fetched]]]:
     """Each student's fetch, in order. Only a few run ahead, which bounds the memory held."""
-    if not which("git"):
-        raise CourseError("git is not installed. Install it, or collect from a zip or a folder.")
     ahead: deque[tuple[Student, Future[Fetched]]] = deque()
     with ThreadPoolExecutor(AT_ONCE) as pool:
         for student in students:
@@ -74,18 +72,12 @@ def _fetch(student: Student, contents: Contents) -> Fetched:
 
 
 def _git(scratch: Path, max_mb: int, *arguments: str) -> bytes:
-    # Variables such as GIT_DIR, set when a hook runs `course`, would point git at another place.
-    inherited = {
-        name: value
-        for name, value in os.environ.items()
-        if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY")
-    }
     place = [] if arguments[0] == "clone" else ["--git-dir=."]
     deadline = time.monotonic() + SECONDS
     with subprocess.Popen(
         ["git", "-c", f"core.hooksPath={os.devnull}", *place, *arguments],
         cwd=scratch,
-        env=inherited | ENVIRONMENT,
+        env=git_environment() | ENVIRONMENT,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,

@@ -12,12 +12,11 @@ from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from course.errors import CourseError
-from course.instructor.collect.parcel import Member, Unusable
+from course.instructor.lms.parcel import Member, Unusable
+from course.instructor.submitted import is_clutter, walk
 
 ARCHIVE_GB = 20
 LINK = "it is a link"
-# What editors, operating systems and tools leave beside a student's work.
-CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "node_modules", "venv"}
 ZIP_ERRORS = (BadZipFile, EOFError, OSError, RuntimeError, ValueError, zlib.error)
 
 
@@ -31,15 +30,11 @@ def member_path(name: str) -> tuple[PurePosixPath, str]:
     return path, "" if path.parts else "it has no name"
 
 
-def is_clutter(name: str) -> bool:
-    return name in CLUTTER or (name.startswith(".") and name != "..")
-
-
 @contextmanager
 def open_source(path: Path) -> Iterator[list[Member]]:
     """The members of a folder, of a zip, or of nothing but one file."""
     if path.is_dir():
-        yield list(_folder_members(path, PurePosixPath()))
+        yield [_file_member(file, PurePosixPath(file.relative_to(path))) for file in walk(path)]
     elif not path.is_file():
         raise CourseError(f"{path} does not exist. Give a zip from the LMS, or a folder.")
     elif path.suffix.lower() == ".ipynb":
@@ -85,25 +80,11 @@ def _unpack(archive: ZipFile, entry: ZipInfo) -> bytes:
         raise Unusable("it is damaged or encrypted") from None
 
 
-def _folder_members(folder: Path, prefix: PurePosixPath) -> Iterator[Member]:
-    try:
-        names = sorted(file.name for file in folder.iterdir())
-    except OSError as error:
-        yield Member(str(prefix), prefix / "*", 0, bytes, f"it cannot be read ({error.strerror})")
-        return
-    for name in names:
-        file = folder / name
-        if is_clutter(name):
-            continue
-        if file.is_dir() and not file.is_symlink() and len(prefix.parts) <= 20:
-            yield from _folder_members(file, prefix / name)
-        else:
-            yield _file_member(file, prefix / name)
-
-
 def _file_member(file: Path, name: PurePosixPath) -> Member:
     status = file.lstat()
     path, refusal = member_path(str(name))
-    if not stat.S_ISREG(status.st_mode):
+    if stat.S_ISDIR(status.st_mode):
+        path, refusal = path / "*", "it cannot be read"
+    elif not stat.S_ISREG(status.st_mode):
         refusal = refusal or (LINK if file.is_symlink() else "it is not an ordinary file")
     return Member(str(name), path, status.st_size, file.read_bytes, refusal)

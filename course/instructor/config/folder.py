@@ -1,30 +1,39 @@
 """A course folder: where nbgrader keeps each thing, and which assignment a name means."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Any, Self
+from urllib.parse import unquote
 
 from filelock import FileLock, Timeout
-from traitlets.config import Config, PyFileConfigLoader
+from jupyter_core.paths import jupyter_config_path
+from traitlets.config.loader import (
+    Config,
+    JSONFileConfigLoader,
+    LazyConfigValue,
+    PyFileConfigLoader,
+)
 
 from course.errors import CourseError
 from course.instructor.config.settings import Settings, read_settings
 
-if TYPE_CHECKING:
-    from nbgrader.coursedir import CourseDirectory
-
 CONFIG_FILE = "nbgrader_config.py"
+STEPS = ("source", "release", "submitted", "autograded", "feedback")
+_SQLITE = "sqlite:///"
 
 
 class CourseFolder:
-    """Paths follow the folder's `nbgrader_config.py`, so any nbgrader course is one of these."""
+    """Paths follow nbgrader's configuration, so any nbgrader course is one of these."""
 
     def __init__(self, path: Path, config: Config | None = None) -> None:
         self.config = _read_config(path) if config is None else config
-        self.root = (path / self._option("root", ".")).resolve()
+        self.root = (path / self.option("CourseDirectory", "root", ".")).resolve()
         self.config.CourseDirectory.root = str(self.root)
+        self.ignored: list[str] = self.option(
+            "CourseDirectory", "ignore", [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
+        )
         self.keys = self.root / ".keys"
         self._lock = FileLock(self.root / ".course.lock")
 
@@ -35,6 +44,8 @@ class CourseFolder:
         for path in (start, *start.parents):
             if (path / CONFIG_FILE).is_file() or (path / "source").is_dir():
                 return cls(path)
+        if (named := cls(start)).root != start.resolve():
+            return named
         raise CourseError(
             f"{start} is not a course folder: it has no source/ and no {CONFIG_FILE}. "
             "Change to one, or start one with `course init DIR`."
@@ -44,21 +55,35 @@ class CourseFolder:
     def settings(self) -> Settings:
         return read_settings(self.root)
 
-    @cached_property
-    def coursedir(self) -> "CourseDirectory":
-        """nbgrader's view of the folder. Importing nbgrader takes seconds, so this waits."""
-        from nbgrader.coursedir import CourseDirectory
+    @property
+    def database(self) -> Path:
+        """Worked out as a path, since an address cannot hold every folder's name."""
+        url = self.option("CourseDirectory", "db_url", "") or f"{_SQLITE}gradebook.db"
+        if not url.startswith(_SQLITE):
+            raise CourseError("`course` needs an SQLite gradebook. Change CourseDirectory.db_url.")
+        return self.root / unquote(url.removeprefix(_SQLITE).partition("?")[0])
 
-        return CourseDirectory(config=self.config)
+    def option(self, section: str, name: str, default: Any) -> Any:
+        """A setting of nbgrader's, which a file may give whole or as `.append(...)`."""
+        value = self.config[section].get(name, default)
+        return value.get_value(default) if isinstance(value, LazyConfigValue) else value
+
+    def refuse_inside(self, target: Path) -> None:
+        """What lies in one of nbgrader's steps would be released, collected or graded."""
+        for step in STEPS:
+            if target.resolve().is_relative_to(self.step(step).resolve()):
+                raise CourseError(
+                    f"{target} is inside the course's {step}/. Name a folder outside."
+                )
 
     def step(self, step: str) -> Path:
         """The top folder of a step: source, release, submitted, autograded or feedback."""
-        return self.root / self._option(f"{step}_directory", step)
+        return self.root / self.option("CourseDirectory", f"{step}_directory", step)
 
     def path(self, step: str, assignment: str, student: str = ".") -> Path:
         """The folder of one assignment, and of one student, at a step."""
-        structure = self._option(
-            "directory_structure", "{nbgrader_step}/{student_id}/{assignment_id}"
+        structure = self.option(
+            "CourseDirectory", "directory_structure", "{nbgrader_step}/{student_id}/{assignment_id}"
         )
         return self.root / structure.format(
             nbgrader_step=self.step(step), student_id=student, assignment_id=assignment
@@ -100,15 +125,18 @@ class CourseFolder:
         finally:
             self._lock.release()
 
-    def _option(self, name: str, default: str) -> str:
-        return str(self.config.CourseDirectory.get(name, default))
-
 
 def _read_config(path: Path) -> Config:
-    file = path / CONFIG_FILE
-    if not file.is_file():
-        return Config()
-    try:
-        return PyFileConfigLoader(str(file)).load_config()
-    except Exception as error:
-        raise CourseError(f"{file} cannot be run: {error!r}. Fix it and try again.") from error
+    """The files that nbgrader reads when it is run in this folder. A later one outranks."""
+    shared = [Path(each) for each in reversed(jupyter_config_path())]
+    stems = [each / stem for stem in ("jupyter_config", "nbgrader_config") for each in shared]
+    config = Config()
+    for stem in (*stems, path.resolve() / "nbgrader_config"):
+        for ending, loader in ((".py", PyFileConfigLoader), (".json", JSONFileConfigLoader)):
+            if (file := stem.with_suffix(ending)).is_file():
+                try:
+                    with chdir(path):
+                        config.merge(loader(str(file)).load_config())
+                except Exception as error:
+                    raise CourseError(f"{file} cannot be run: {error!r}. Fix it.") from error
+    return config

@@ -24,7 +24,8 @@ from course.errors import CourseError
 from course.instructor.config.limits import Limits
 
 SETTINGS_FILE = "course.toml"
-MISPLACED_ZONE = "move time_zone to the top of the file, above every [heading]"
+_AT_THE_TOP = ("time_zone", "public")
+_MISPLACED = "move {} to the top of the file, above every [heading]"
 
 
 def suggestion(word: str, choices: list[str]) -> str:
@@ -42,6 +43,9 @@ def parse_moment(value: object) -> datetime:
                 value = kind.fromisoformat(value.strip())
     if isinstance(value, dict):
         raise ValueError('a name that holds a dot must be in quotes, as in "ann.lee"')
+    if isinstance(value, date) and not 1000 < value.year < 9000:
+        # A date that stands for "never" must leave room for a time zone and a grace period.
+        value = date(min(max(value.year, 1000), 9000), 1, 1)
     if isinstance(value, datetime):
         return value
     if isinstance(value, date):
@@ -69,7 +73,7 @@ class _Table(BaseModel):
         known = list(cls.model_fields)
         for key in table.keys() - known:
             hint = suggestion(key, known) or f" The settings here are {', '.join(known)}."
-            hint = f" You must {MISPLACED_ZONE}." if key == "time_zone" else hint
+            hint = f" You must {_MISPLACED.format(key)}." if key in _AT_THE_TOP else hint
             raise ValueError(f"'{key}' is not a setting.{hint}")
         return table
 
@@ -98,6 +102,8 @@ class Settings(_Table):
 
     limits: Annotated[Limits, BeforeValidator(_parse_limits)] = Limits()
     time_zone: Annotated[ZoneInfo | None, PlainValidator(_parse_zone)] = None
+    # Files of source/ that the author says are for students, whatever they look like.
+    public: list[str] = []
     due: dict[str, Moment] = {}
     late: LatePolicy | None = None
     extensions: dict[str, dict[str, Moment]] = {}
@@ -138,7 +144,7 @@ def _explain(error: Any) -> str:
         problem = "this must be a table under a heading, such as [due] or [extensions.hw1]"
     else:
         problem = f"{error['msg'].replace('Input', 'the value')}, not {error['input']!r}"
-    if error["loc"][-1:] == ("time_zone",) and len(error["loc"]) > 1:
-        problem = MISPLACED_ZONE
+    if len(error["loc"]) > 1 and error["loc"][-1] in _AT_THE_TOP:
+        problem = _MISPLACED.format(error["loc"][-1])
     sentence = f"in {place}, {problem}" if place else problem
     return sentence if sentence.endswith((".", "?")) else f"{sentence}."

@@ -8,11 +8,10 @@ from pathlib import Path
 from course import datasets
 from course.checks.key import KEYS_FOLDER
 from course.errors import CourseError
-from course.instructor.config.folder import CONFIG_FILE, CourseFolder
-from course.instructor.demo.students import Student, hand_in, simulate_class
+from course.instructor.assignment.source import Assignment, read_assignment
+from course.instructor.config.folder import CONFIG_FILE, STEPS, CourseFolder
+from course.instructor.demo.students import SimulatedStudent, hand_in, simulate_class
 from course.instructor.gradebook.records import StudentResult
-from course.instructor.release.assignment import Assignment
-from course.instructor.release.generate import generate
 from course.instructor.roster.enrol import import_roster
 from course.instructor.starter import MATERIAL, bundled_course, copy_course
 
@@ -24,7 +23,7 @@ ROSTER_FILE = "simulated-class.csv"
 class Demo:
     folder: CourseFolder
     assignment: Assignment
-    students: list[Student]
+    students: list[SimulatedStudent]
 
     def misgraded(self, results: list[StudentResult]) -> list[str]:
         """A line for each student whose score is not the planted one."""
@@ -41,7 +40,7 @@ def stage_demo(homework: str, size: int, seed: int, target: Path) -> Demo:
     """Copy the course in the working folder, or else the bundled one, and simulate a class."""
     here = (path for path in (Path.cwd(), *Path.cwd().parents) if (path / CONFIG_FILE).is_file())
     origin = CourseFolder(next(here, bundled_course()))
-    assignment = generate(origin, origin.assignment(homework))
+    assignment = read_assignment(origin, origin.assignment(homework))
     if not assignment.questions:
         raise CourseError(
             f"{assignment.name} has no question that uses `course.checks`, so there are no "
@@ -57,11 +56,12 @@ def stage_demo(homework: str, size: int, seed: int, target: Path) -> Demo:
     (target / ROSTER_FILE).write_text("id,first_name,last_name\n" + "".join(rows))
     folder = CourseFolder(target)
     _refuse_outside_paths(folder, target)
-    if not all(map(datasets.is_present, assignment.data)):
+    if not all(map(datasets.is_present, assignment.named_data)):
         datasets.simulate(target)
     import_roster(folder, target / ROSTER_FILE)
+    assignment = read_assignment(folder, assignment.name)
     for student in students:
-        hand_in(folder, assignment, student)
+        hand_in(assignment, student)
     return Demo(folder, assignment, students)
 
 
@@ -81,12 +81,8 @@ def _clear(target: Path, origin: CourseFolder) -> None:
 
 
 def _refuse_outside_paths(folder: CourseFolder, target: Path) -> None:
-    database = folder.coursedir.db_url
-    steps = ("source", "release", "submitted", "autograded", "feedback")
-    paths = [*map(folder.step, steps), target / database.removeprefix("sqlite:///")]
-    if not database.startswith("sqlite:///") or not all(
-        path.resolve().is_relative_to(target) for path in paths
-    ):
+    paths = [*map(folder.step, STEPS), folder.database]
+    if not all(path.resolve().is_relative_to(target) for path in paths):
         raise CourseError(
             f"{CONFIG_FILE} names a gradebook or folder outside the course, which a demo must not "
             "touch. Run the demo outside this course folder, or make those paths relative."

@@ -9,7 +9,7 @@ from nbgrader.converters import Autograde, NbGraderException
 
 from course.errors import CourseError
 from course.instructor.config.folder import CourseFolder
-from course.instructor.grade import grade_class
+from course.instructor.grade.classroom import grade_class
 
 
 class ConfinedGrading(NotebookExporter):
@@ -47,7 +47,7 @@ def _grade(converter: Autograde) -> None:
                 score = "no score" if result.score is None else f"{result.score:g}"
                 converter.log.info("%s, %s: %s (%s)", name, result.student, score, result.standing)
                 for flag in result.flags:
-                    converter.log.warning("%s: %s", result.student, flag)
+                    converter.log.warning("%s: %s", result.student, flag.text)
 
 
 def _fits(name: str, pattern: str) -> bool:

@@ -1,108 +1,159 @@
 """Scores one rebuilt notebook from the record of its run."""
 
+import builtins
 import hashlib
 import json
+import re
+from collections.abc import Mapping
 from dataclasses import replace
 
-from course.checks.key import Key
-from course.checks.verdict import Status, Verdict
-from course.instructor.grade.doubts import Runs, broken_setup, doubts, failed_imports
-from course.instructor.grade.outline import Graded, Role
-from course.instructor.grade.pieces import Piece
-from course.instructor.grade.rebuild import Rebuilt
-from course.instructor.grade.verdicts import error_text, explain, judge_check, judge_plain
-from course.instructor.gradebook.outcome import Outcome, Scored
-from course.instructor.gradebook.records import QuestionResult
+from course.checks.judge import judge
+from course.checks.key import Key, QuestionKey
+from course.instructor.grade.doubts import (
+    Runs,
+    broken_setup,
+    doubts,
+    error_text,
+    failed_imports,
+    undefined_name,
+)
+from course.instructor.gradebook.records import Flag, GradedAnswer, Grading, QuestionResult
+from course.instructor.sandbox.job import CellRun, Ending
+from course.notebook.ordering import RebuiltCell
+from course.notebook.outline import Outline, Question, Role
+from course.notebook.rebuilding import Rebuilt
+from course.verdict import Status, Verdict
 
 _LONGEST_ANSWER = 10_000
 _NO_ANSWER = Verdict(Status.NOT_ATTEMPTED, message="There is no answer.")
-_FAULT = Verdict(Status.FAULT, message="A set-up cell failed in the grader. It is not your fault.")
+_FAULT = Verdict(Status.FAULT, message="The grader failed on this question. It is not your fault.")
 
 
-def score(outcome: Outcome, rebuilt: Rebuilt, runs: Runs, key: Key) -> None:
-    """Add a notebook's questions and flags to the outcome. One never handed in has no runs."""
+def score(grading: Grading, rebuilt: Rebuilt, runs: Runs, key: Key) -> list[GradedAnswer]:
+    """Add a notebook's answers and flags to the grading. One never handed in has no runs."""
     outline = rebuilt.outline
-    verdicts = _judge_tests(outcome, rebuilt, runs, key)
-    failed = [graded for graded, verdict in verdicts.items() if verdict.status is not Status.RIGHT]
+    verdicts = _judge_tests(grading, rebuilt, runs, key)
+    failed = [each for each, verdict in verdicts.items() if verdict.status is not Status.RIGHT]
     if runs:
-        messages = " ".join(verdicts[graded].message for graded in failed)
-        outcome.flags += doubts(rebuilt, runs, failed, messages)
+        messages = " ".join(verdicts[each].message for each in failed)
         imports = list(failed_imports(runs))
-        outcome.flags += imports
-        outcome.retry |= bool(imports)
-        _excuse(outcome, runs, verdicts, failed)
+        grading.flags += map(Flag, [*doubts(rebuilt, runs, failed, messages), *imports])
+        grading.retry |= bool(imports)
+        _excuse(grading, runs, verdicts, failed)
 
-    for graded in outline.graded:
-        slot, work = graded.slot, rebuilt.work_on(graded)
-        result = QuestionResult(outline.stem, slot.name, slot.points or 0, None)
-        result.written = slot.role is not Role.TEST
-        cells = list(dict.fromkeys(each.name for each in [slot, *graded.answers] if each.name))
+    answers = []
+    for question in outline.questions:
+        cell, work = question.cell, rebuilt.work_on(question)
+        result = QuestionResult(
+            outline.stem, question.id, question.points, None, question.is_written
+        )
+        commented = list(dict.fromkeys(c.name for c in [cell, *question.answers] if c.name))
         if not result.written:
-            _record(result, verdicts[graded])
-        elif slot in outline.task_answers:
-            result.points, cells = 0, []
-        elif not rebuilt.handed_in or _is_untouched(rebuilt, graded, work):
+            _record(result, verdicts[question])
+        elif cell in outline.task_answers:
+            result.points, commented = 0, []
+        elif rebuilt.is_unanswered(question):
             _record(result, _NO_ANSWER)
-        if not slot.is_task or graded.answers:
-            result.answer = "\n\n".join(piece.source for piece in work)[:_LONGEST_ANSWER]
-        outcome.questions.append(Scored(result, _digest(work), cells))
-    worked = {section for piece in rebuilt.pieces if piece.is_work for section in piece.sections}
-    outcome.blanks |= {
-        (outline.stem, slot.name)
-        for slot in outline.slots
-        if slot.role is Role.ANSWER and slot.section not in worked
+        if not cell.master.is_task or question.answers:
+            result.answer = "\n\n".join(each.source for each in work)[:_LONGEST_ANSWER]
+        answers.append(GradedAnswer(result, _digest(work), commented))
+
+    worked = {section for cell in rebuilt.cells if cell.is_work for section in cell.sections}
+    grading.blanks |= {
+        (outline.stem, cell.name)
+        for cell in outline.cells
+        if cell.role is Role.ANSWER and cell.section not in worked
     }
+    grading.answers += answers
+    return answers
 
 
-def _judge_tests(outcome: Outcome, rebuilt: Rebuilt, runs: Runs, key: Key) -> dict[Graded, Verdict]:
-    by_slot = {piece.slot: run for piece, run in runs.items()}
-    verdicts: dict[Graded, Verdict] = {}
+def _judge_tests(
+    grading: Grading, rebuilt: Rebuilt, runs: Runs, key: Key
+) -> dict[Question, Verdict]:
+    tests = [each for each in rebuilt.outline.questions if not each.is_written]
+    by_original = {cell.original: run for cell, run in runs.items()}
+    verdicts = dict.fromkeys(tests, _NO_ANSWER)
     variants: dict[str, str] = {}
-    for graded in rebuilt.outline.graded:
-        slot = graded.slot
-        if slot.role is not Role.TEST:
-            continue
-        if not runs:
-            verdicts[graded] = _NO_ANSWER
-            continue
-        work = [runs[piece] for piece in rebuilt.work_on(graded)]
-        if slot.name in key.questions:
-            verdict = judge_check(key.questions[slot.name], by_slot[slot], variants)
-            variants[slot.name] = verdict.variant
+    for question in tests if runs else ():
+        run, work = by_original[question.cell], [runs[cell] for cell in rebuilt.work_on(question)]
+        if question.id in key.questions or run.observed is not None:
+            try:
+                verdict = _judge_check(key.questions[question.id], run, variants)
+            except Exception as error:
+                # An observation without a key is one such fault.
+                verdicts[question], grading.retry = _FAULT, True
+                grading.flags.append(Flag(f"Grader fault: judging {question.id} raised {error!r}."))
+                continue
+            variants[question.id] = verdict.variant
         else:
-            verdict, problem = judge_plain(rebuilt.outline, slot.points or 0, by_slot[slot])
-            is_blank = bool(graded.answers) and not work
+            verdict, problem = _judge_plain(rebuilt.outline, question.points, run)
+            is_blank = bool(question.answers) and not work
             if is_blank and verdict.status is Status.WRONG and not verdict.points:
                 verdict = _NO_ANSWER
             if problem:
-                outcome.flags.append(f"The test {slot.name} {problem}.")
-        verdicts[graded] = explain(verdict, work)
+                grading.flags.append(Flag(f"The test {question.id} {problem}."))
+        verdicts[question] = _explain(verdict, work)
     return verdicts
 
 
+def _judge_check(key: QuestionKey, run: CellRun, earlier: Mapping[str, str]) -> Verdict:
+    """A question of the course's own, judged here from what its check observed."""
+    verdict = judge(key, run.observed if run.ending is Ending.FINISHED else None, earlier)
+    if run.ending in (Ending.STOPPED, Ending.NOT_RUN):
+        return replace(verdict, message=f"The check did not finish. {run.reason}")
+    return verdict
+
+
+def _judge_plain(outline: Outline, points: float, run: CellRun) -> tuple[Verdict, str]:
+    """A test of plain asserts. Also returns what the instructor should know, if anything.
+
+    An error's text may quote a hidden test or an expected value, so the message never holds it.
+    """
+    if run.ending is Ending.RAISED:
+        name = undefined_name(run)
+        if name and any(name in re.findall(r"\w+", line) for line in outline.lines):
+            return Verdict(Status.WRONG, message=f"`{name}` is not defined."), ""
+        error = run.error if hasattr(builtins, run.error) else "an error"
+        return Verdict(Status.WRONG, message=f"The test failed with {error}."), ""
+    if run.ending is not Ending.FINISHED:
+        return Verdict(Status.WRONG, message=f"The test did not finish. {run.reason}"), ""
+    value = run.value
+    if value is None or value is True or (value is not False and value == points):
+        return Verdict(Status.RIGHT, points), ""
+    if value is not False and 0 <= value < points:
+        return Verdict(Status.WRONG, value, f"The test gave {value:g} of {points:g} points."), ""
+    problem = f"ended in {value}, which is not a score from 0 to {points:g}, so it gave 0"
+    return Verdict(Status.WRONG, message="The test did not give a valid score."), problem
+
+
+def _explain(verdict: Verdict, work: list[CellRun]) -> Verdict:
+    """Tell work that failed from no work, and name the error in the student's own cell."""
+    if verdict.status is Status.RIGHT or verdict.points or verdict.is_known_mistake:
+        return verdict
+    if failed := next((run for run in work if run.ending is not Ending.FINISHED), None):
+        cause = failed.reason or f"{failed.error}: {error_text(failed)}"
+        found = verdict.message if verdict.signature else ""
+        message = f"{found} Your cell did not finish. {cause[:400]}"
+        verdict = replace(verdict, message=message.strip())
+    return replace(verdict, status=Status.WRONG) if work else verdict
+
+
 def _excuse(
-    outcome: Outcome, runs: Runs, verdicts: dict[Graded, Verdict], failed: list[Graded]
+    grading: Grading, runs: Runs, verdicts: dict[Question, Verdict], failed: list[Question]
 ) -> None:
     """After a set-up cell has failed for our reasons, a failed test is no score at all."""
-    piece = broken_setup(runs)
-    if piece is None or piece.slot is None:
+    cell = broken_setup(runs)
+    if cell is None or cell.original is None:
         return
-    run = runs[piece]
-    cause = run.reason or f"{run.error}: {error_text(run)}"
-    outcome.flags.append(f"Grader fault: the set-up cell {piece.slot.name} failed. {cause}")
-    outcome.retry = True
-    for graded in failed:
-        if graded.slot.index > piece.slot.index:
-            verdicts[graded] = replace(_FAULT, variant=verdicts[graded].variant)
-
-
-def _is_untouched(rebuilt: Rebuilt, graded: Graded, work: list[Piece]) -> bool:
-    """Where there is no answer cell to look at, the answer may be anywhere: a marker decides."""
-    if work or not graded.answers:
-        return False
-    return rebuilt.has_ids or all(
-        piece.cell for piece in rebuilt.pieces if piece.slot in graded.answers
+    cause = runs[cell].reason or f"{runs[cell].error}: {error_text(runs[cell])}"
+    grading.flags.append(
+        Flag(f"Grader fault: the set-up cell {cell.original.name} failed. {cause}")
     )
+    grading.retry = True
+    for question in failed:
+        if question.cell.index > cell.original.index:
+            verdicts[question] = _FAULT
 
 
 def _record(result: QuestionResult, verdict: Verdict) -> None:
@@ -112,6 +163,6 @@ def _record(result: QuestionResult, verdict: Verdict) -> None:
     result.mistake = verdict.message if verdict.is_known_mistake else ""
 
 
-def _digest(work: list[Piece]) -> str:
-    content = [(piece.cell.text, piece.cell.attachments) for piece in work if piece.cell]
+def _digest(work: list[RebuiltCell]) -> str:
+    content = [(each.handed_in.text, each.handed_in.attachments) for each in work if each.handed_in]
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]

@@ -1,104 +1,83 @@
-"""One student's submission, from their files to the jobs to run, and from the runs to a score."""
+"""Grades one submission: finds its notebooks, rebuilds them, runs them confined and scores them."""
 
-from collections.abc import Collection
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from course.checks.key import Key
-from course.instructor.grade.autograded import render, write_folder
-from course.instructor.grade.finding import find_notebooks
-from course.instructor.grade.outline import Outline, Role
-from course.instructor.grade.reading import read_cells
-from course.instructor.grade.rebuild import Rebuilt, rebuild
+from course.instructor.assignment.source import Assignment
+from course.instructor.grade.doubts import Runs
 from course.instructor.grade.scoring import score
-from course.instructor.gradebook.outcome import Outcome
-from course.instructor.gradebook.submitted import TIMESTAMP, Inventory
-from course.instructor.sandbox.job import Code, Job, Run
+from course.instructor.gradebook.records import Flag, Grading
+from course.instructor.sandbox.job import Code, Job
+from course.instructor.sandbox.pool import Sandbox
+from course.instructor.submitted import Inventory
+from course.notebook.cells import read_notebook
+from course.notebook.finding import Found, find_notebooks
+from course.notebook.outline import Role
+from course.notebook.rebuilding import Rebuilt, rebuild
 
-# Formgrader serves autograded/, so of a student's other files only those that cannot run go there.
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 # Below this share of the released lines, a notebook that earns nothing may be the wrong one.
 _FAMILIAR = 0.5
 
 
-class Submission:
-    def __init__(
-        self,
-        outcome: Outcome,
-        inventory: Inventory,
-        outlines: list[Outline],
-        given: dict[str, Path],
-        editable: Collection[str],
-    ) -> None:
-        """`given` are the source's files, which replace the student's unless they are editable."""
-        self.outcome = outcome
-        self.found = found = find_notebooks(inventory, outlines, given)
-        outcome.flags += found.flags
-        outcome.notes += found.notes
-        self.notebooks: dict[str, Rebuilt] = {}
-        self.runs: dict[str, Run] = {}
-        for outline in outlines:
-            cells = []
-            if chosen := found.chosen.get(outline.stem):
-                cells = found.cells.get(chosen.file) or read_cells(inventory.files[chosen.file])
-            self.notebooks[outline.stem] = rebuild(outline, cells)
+class GraderFault(Exception):
+    """The submission could not be graded, through no fault of the student's."""
 
-        self.given = {
-            name: path
-            for name, path in given.items()
-            if name not in editable or name not in inventory.files
-        }
-        taken = {*self.given, *(f"{stem}.ipynb" for stem in self.notebooks)}
-        folders = {str(parent) for name in taken for parent in PurePosixPath(name).parents}
-        self.own = {
-            name: path
-            for name, path in inventory.files.items()
-            if name not in taken | folders
-            and taken.isdisjoint(map(str, PurePosixPath(name).parents))
-        }
-        # Code may run or read a notebook by its name in the source.
-        self.originals = {
-            f"{stem}.ipynb": inventory.files[chosen.file] for stem, chosen in found.chosen.items()
-        }
 
-    def jobs(self) -> list[Job]:
-        return [
-            Job(
-                f"{self.outcome.student}/{stem}",
-                [
-                    Code(piece.source, is_test=piece.role is Role.TEST)
-                    for piece in self.notebooks[stem].pieces
-                    if piece.runs
-                ],
-                self.own | self.originals | self.given,
+@dataclass
+class GradedSubmission:
+    grading: Grading
+    # Whether work may be lost in a file that cannot be read.
+    damaged: bool = False
+    # Each notebook as it ran, and the files that lay beside it.
+    notebooks: dict[str, tuple[Rebuilt, Runs]] = field(default_factory=dict)
+    files: dict[str, Path] = field(default_factory=dict)
+
+
+def grade_submission(
+    assignment: Assignment, key: Key, inventory: Inventory, sandbox: Sandbox
+) -> GradedSubmission:
+    own = {name: path for name, path in inventory.files.items() if name not in assignment.files}
+    found = find_notebooks(own, list(assignment.outlines.values()), inventory.refused)
+    grading = Grading(inventory.digest, inventory.timestamp, notes=found.notes)
+    grading.flags = [Flag(text) for text in found.flags]
+    done = GradedSubmission(grading, found.damaged, files=_files(assignment, inventory, found))
+    if found.damaged and not any(chosen.work for chosen in found.chosen.values()):
+        return done
+
+    for stem, outline in assignment.outlines.items():
+        cells, runs = [], {}
+        if chosen := found.chosen.get(stem):
+            cells = (
+                found.cells.get(chosen.file) or read_notebook(own[chosen.file].read_bytes()).cells
             )
-            for stem in self.found.chosen
-        ]
+        rebuilt = rebuild(outline, cells)
+        if chosen:
+            running = [cell for cell in rebuilt.cells if cell.runs]
+            code = [Code(cell.source, is_test=cell.role is Role.TEST) for cell in running]
+            run = sandbox.run_one(Job(stem, code, done.files))
+            if run.fault:
+                raise GraderFault(run.fault)
+            runs = dict(zip(running, run.cells, strict=True))
+            grading.notes += rebuilt.notes + run.notes
+        answers = score(grading, rebuilt, runs, key)
+        done.notebooks[stem] = rebuilt, runs
+        if chosen and chosen.likeness < _FAMILIAR and not any(a.result.points for a in answers):
+            doubt = f"{chosen.file} has little of {stem}.ipynb's text. It may be another notebook."
+            grading.flags.append(Flag(doubt))
+    return done
 
-    def finish(self, key: Key, target: Path) -> None:
-        """Score the runs, and write the notebooks to the target."""
-        outcome, notebooks = self.outcome, {}
-        for stem, rebuilt in self.notebooks.items():
-            runs = {}
-            if run := self.runs.get(stem):
-                running = [piece for piece in rebuilt.pieces if piece.runs]
-                runs = dict(zip(running, run.cells, strict=True))
-                outcome.notes += rebuilt.notes + run.notes
-            score(outcome, rebuilt, runs, key)
-            notebooks[f"{stem}.ipynb"] = render(
-                rebuilt, runs, [q.result for q in outcome.questions]
-            )
-            self._doubt_identity(stem)
-        shown = {
-            name: path
-            for name, path in self.own.items()
-            if name == TIMESTAMP or name.casefold().endswith(_PICTURES)
-        }
-        write_folder(target, notebooks, shown | self.given)
 
-    def _doubt_identity(self, stem: str) -> None:
-        chosen = self.found.chosen.get(stem)
-        results = [each.result for each in self.outcome.questions if each.result.notebook == stem]
-        if chosen and chosen.likeness < _FAMILIAR and not any(each.points for each in results):
-            self.outcome.flags.append(
-                f"{chosen.file} has little of {stem}.ipynb's text. It may be another notebook."
-            )
+def _files(assignment: Assignment, inventory: Inventory, found: Found) -> dict[str, Path]:
+    """The student's files, and the source's, which replace them unless they are editable."""
+    editable = assignment.folder.option("Autograde", "exclude_overwriting", {})
+    kept = inventory.files.keys() & set(editable.get(assignment.name, []))
+    given = {name: path for name, path in assignment.run_files.items() if name not in kept}
+    # Code may run or read a notebook by its name in the source.
+    given |= {f"{stem}.ipynb": inventory.files[each.file] for stem, each in found.chosen.items()}
+    folders = {str(parent) for name in given for parent in PurePosixPath(name).parents}
+    return {
+        name: path
+        for name, path in inventory.files.items()
+        if name not in folders and given.keys().isdisjoint(map(str, PurePosixPath(name).parents))
+    } | given

@@ -1,70 +1,150 @@
-"""Opens the gradebook, and makes the rows that nbgrader expects to find."""
+"""Opens the gradebook: makes it, brings an older format up to date, or refuses a newer one."""
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from itertools import product
+import json
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from sqlite3 import Connection
 from typing import Any
-
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from nbgrader.api import Base, new_uuid
-from nbgrader.dbutil import ALEMBIC_DIR
-from sqlalchemy import Connection, Engine, Table, create_engine, event, inspect, select
-from sqlalchemy.exc import DatabaseError
+from urllib.parse import unquote
 
 from course.errors import CourseError
 from course.instructor.config.folder import CourseFolder
-from course.instructor.gradebook import tables
+
+FORMAT = 2
+_SCHEMA = Path(__file__).with_name("schema.sql")
 
 
 @contextmanager
-def connect(folder: CourseFolder) -> Iterator[Engine]:
-    """The folder's gradebook, created if there is none."""
-    engine = create_engine(folder.coursedir.db_url)
-    if engine.name == "sqlite":
-        # Python's driver would commit each CREATE by itself, and a crash would leave half a schema.
-        # IMMEDIATE waits for a marker's write to end, where a later upgrade of the lock would fail.
-        event.listen(engine, "begin", lambda db: db.exec_driver_sql("BEGIN IMMEDIATE"))
+def connect(folder: CourseFolder, writing: bool = True) -> Iterator[Connection]:
+    """One transaction, kept whole or not at all. Markers wait meanwhile, so keep it short."""
+    path = folder.database
     try:
-        with engine.begin() as db:
-            _create_tables(db)
-        yield engine
-    except DatabaseError as error:
+        with closing(sqlite3.connect(path, timeout=30, isolation_level=None)) as db:
+            db.row_factory = sqlite3.Row
+            if _format(db) != FORMAT:
+                _upgrade(db, folder)
+            # IMMEDIATE waits for a marker's write to end, where taking the lock later would fail.
+            db.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+            yield db
+            db.commit()
+    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        raise
+    except sqlite3.DatabaseError as error:
         raise CourseError(
-            f"The gradebook {engine.url.database} cannot be used: {error.orig}. "
-            "What it held is unchanged. Mend that (free some disk space, close other programs "
-            "that hold it, or run `nbgrader db upgrade` on an old one) and run this again."
+            f"The gradebook {path} cannot be used: {error}. What it held is unchanged. Free some "
+            "disk space, close other programs that hold it, or restore a backup, and try again."
         ) from error
-    finally:
-        engine.dispose()
 
 
-@contextmanager
-def transaction(folder: CourseFolder) -> Iterator[Connection]:
-    """A connection whose changes are kept whole or not at all."""
-    with connect(folder) as engine, engine.begin() as db:
-        yield db
+def insert(db: Connection, table: str, **values: Any) -> int:
+    """Add a row, or replace the one that has its key. Returns its number."""
+    marks = ", ".join("?" * len(values))
+    statement = f"REPLACE INTO {table} ({', '.join(values)}) VALUES ({marks})"
+    return db.execute(statement, list(values.values())).lastrowid or 0
 
 
-def ensure_rows(db: Connection, table: Table, **keys: Collection[str]) -> dict[Any, str]:
-    """Give the table a row for each combination of these columns' values. Returns their ids."""
-    columns = [table.c[name] for name in keys]
-    wanted = (column.in_(list(keys[column.name])) for column in columns)
-    ids = {row[1:]: row[0] for row in db.execute(select(table.c.id, *columns).where(*wanted))}
-    rows = []
-    for key in product(*keys.values()):
-        if key not in ids:
-            rows.append({"id": new_uuid()} | dict(zip(keys, key, strict=True)))
-            ids[key] = rows[-1]["id"]
-    if rows:
-        db.execute(table.insert(), rows)
-    return ids
+def _tables(db: Connection) -> set[str]:
+    return {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
 
 
-def _create_tables(db: Connection) -> None:
-    present = set(inspect(db).get_table_names())
-    for metadata in (Base.metadata, tables.extras):
-        if not present.issuperset(metadata.tables):
-            metadata.create_all(db)
-    if not present:
-        MigrationContext.configure(db).stamp(ScriptDirectory(ALEMBIC_DIR), "head")
+def _format(db: Connection) -> int:
+    """Format 1 has no stored version, and neither has a gradebook that only nbgrader has used."""
+    if "course_format" not in _tables(db):
+        return 1
+    return int(db.execute("SELECT coalesce(max(version), 1) FROM course_format").fetchone()[0])
+
+
+def _upgrade(db: Connection, folder: CourseFolder) -> None:
+    path = folder.database
+    if (version := _format(db)) > FORMAT:
+        raise CourseError(
+            f"{path} is in format {version}, written by a newer `course`; this one reads up to "
+            f"format {FORMAT}. It is unchanged. Install the newer release."
+        )
+    # nbgrader reads a `?` or a `%20` in a folder's name as part of an address.
+    astray = Path(unquote(str(path).partition("?")[0]))
+    was_used = any(folder.step("autograded").glob("*/")) or (folder.root / "attempts").is_dir()
+    if not _tables(db) and astray != path and astray.is_file() and was_used:
+        with closing(sqlite3.connect(astray)) as earlier:
+            earlier.backup(db)
+    if "student" in _tables(db) and not {"base_cell", "course"} <= _tables(db):
+        raise CourseError(f"{path} is from an old nbgrader. Run `nbgrader db upgrade` first.")
+    if "course_result" in _tables(db):
+        shutil.copyfile(path, f"{path}.format-{version}")
+    db.executescript(f"BEGIN IMMEDIATE; {_SCHEMA.read_text(encoding='utf-8')}")
+    if "course_result" in _tables(db):
+        _from_format_1(db)
+    db.execute("DELETE FROM course_format")
+    insert(db, "course_format", version=FORMAT)
+    db.commit()
+
+
+def _from_format_1(db: Connection) -> None:
+    """It held a submission's answers as one JSON text, and only the marks of removed cells."""
+    cells: dict[tuple[str, str, str], int] = {}
+
+    def cell_id(assignment: str, notebook: str, name: str) -> int:
+        if (key := (assignment, notebook, name)) not in cells:
+            row = {"assignment": assignment, "notebook": notebook, "name": name}
+            cells[key] = insert(db, "course_cell", **row, in_source=False)
+        return cells[key]
+
+    submissions = {}
+    for old in db.execute("SELECT * FROM course_result").fetchall():
+        owner = {"assignment": old["assignment"], "student_id": old["student"]}
+        submissions[*owner.values()] = submission = insert(
+            db,
+            "course_submission",
+            **{name: old[name] for name in ("content", "retry", "scored", "notes")},
+            # Its digests of the source are of another kind, so only its verdict on them is kept.
+            source="outdated" if old["outdated"] else None,
+            flags=json.dumps([{"text": text} for text in json.loads(old["flags"])]),
+        )
+        insert(db, "course_member", **owner, submission=submission)
+        for position, each in enumerate(json.loads(old["questions"])):
+            result = each["result"]
+            kept = ("status", "message", "mistake", "section", "signature", "answer")
+            insert(
+                db,
+                "course_answer",
+                submission=submission,
+                cell=cell_id(old["assignment"], result["notebook"], result["id"]),
+                position=position,
+                **{name: result[name] for name in kept},
+                work=each["work"],
+                commented=json.dumps(each["cells"]),
+            )
+
+    marks: dict[tuple[int, int], dict[str, Any]] = {}
+    for assignment, student, notebook, name, stored in db.execute("""
+        SELECT assignment.name, student_id, notebook, cell, marks FROM course_shelved_mark
+        JOIN submitted_assignment AS work ON work.id = submission
+        JOIN assignment ON assignment.id = work.assignment_id""").fetchall():
+        if (assignment, student) not in submissions:
+            submissions[assignment, student] = submission = insert(db, "course_submission", retry=0)
+            insert(
+                db,
+                "course_member",
+                assignment=assignment,
+                student_id=student,
+                submission=submission,
+            )
+        place = submissions[assignment, student], cell_id(assignment, notebook, name)
+        marks.setdefault(place, {}).update(json.loads(stored))
+    for (submission, cell), mark in marks.items():
+        values = [mark.get(name) for name in ("manual_score", "extra_credit", "manual_comment")]
+        db.execute(
+            "INSERT INTO course_mark (submission, cell, version, points, extra_credit, comment) "
+            "VALUES (?, ?, 1, ?, ?, ?)",
+            [submission, cell, *values],
+        )
+    db.execute("""
+        UPDATE course_cell SET in_source = (assignment, notebook, name) IN (
+            SELECT assignment.name, notebook.name, base_cell.name FROM base_cell
+            JOIN notebook ON notebook.id = notebook_id
+            JOIN assignment ON assignment.id = assignment_id)""")
+    db.execute("DROP TABLE course_result")
+    db.execute("DROP TABLE course_shelved_mark")

@@ -1,74 +1,62 @@
-"""Reads the live points and comments of some submissions, as nbgrader's tables hold them."""
+"""A mark's history. The live mark is in nbgrader's tables, where formgrader may change it."""
 
-from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from sqlite3 import Row
+from typing import Any
 
-from sqlalchemy import Connection, select
-
-from course.instructor.gradebook import tables
-from course.instructor.gradebook.sheets import notebook_ids
-
-# A notebook's name and a cell's.
-CellKey = tuple[str, str]
+from course.instructor.gradebook.book import Book
+from course.instructor.gradebook.database import insert
+from course.instructor.gradebook.records import Entry, Mark
 
 
-@dataclass
-class Marks:
-    points: dict[CellKey, float | None] = field(default_factory=dict)
-    comments: dict[CellKey, str] = field(default_factory=dict)
-    waiting: bool = False
-    flagged: bool = False
-    penalty: float = 0
+def as_mark(version: Row) -> Mark:
+    return Mark(version["points"], version["extra_credit"], version["comment"])
 
 
-@dataclass(frozen=True)
-class Worth:
-    points: float
-    written: bool
+def record_marks(book: Book) -> None:
+    """Add each new live mark to the history. Call it before changing what a marker has seen."""
+    history = book.by_cell("course_mark", "version")
+    answers, worth = book.by_cell("course_answer", "position"), book.worth()
+    cells = book.cell_ids()
+    for student, entries in book.entries().items():
+        for key, entry in entries.items():
+            last = next(reversed(history[student][key]), None)
+            if last is None and entry.mark == Mark():
+                continue
+            seen = {
+                "work": next((answer["work"] for answer in answers[student][key]), None),
+                "automatic": entry.automatic,
+                "out_of": worth[key].points if key in worth else None,
+            }
+            if entry.waiting and entry.mark.points is not None:
+                # It was given to an answer that has changed since.
+                seen["work"] = last and last["work"]
+            if last and (last["points"], last["work"]) == (entry.mark.points, seen["work"]):
+                if as_mark(last) == entry.mark:
+                    continue
+                seen = {name: last[name] for name in seen}
+            add_version(book, book.submission_id(student), cells[key], entry.mark, **seen)
 
 
-def read_worth(db: Connection, assignment_id: str) -> dict[CellKey, Worth]:
-    """What each graded cell of the assignment is worth."""
-    cells, notebooks = tables.cells, tables.notebooks
-    ours = cells.join(notebooks), notebooks.c.assignment_id == assignment_id
-    keys = select(notebooks.c.name, cells.c.name).select_from(ours[0]).where(ours[1])
-    answers = {tuple(row) for row in db.execute(keys.where(cells.c.type == "SolutionCell"))}
-    worth = {}
-    for table in (tables.grade_cells, tables.task_cells):
-        query = keys.add_columns(table.c.max_score).join(table, table.c.id == cells.c.id)
-        for notebook, name, points in db.execute(query):
-            written = table is tables.task_cells or (notebook, name) in answers
-            worth[notebook, name] = Worth(points, written)
-    return dict(sorted(worth.items()))
+def add_version(book: Book, submission: int, cell: int, mark: Mark, **facts: Any) -> None:
+    query = "SELECT count(*) + 1 FROM course_mark WHERE submission = ? AND cell = ?"
+    (version,) = book.db.execute(query, [submission, cell]).fetchone()
+    row = {"submission": submission, "cell": cell, "version": version}
+    insert(book.db, "course_mark", **row, **mark._asdict(), **facts)
 
 
-def read_marks(
-    db: Connection, assignment_id: str, submissions: Collection[str]
-) -> dict[str, Marks]:
-    """By submission id. Every query names both columns of an index, so none scans the class."""
-    marks: dict[str, Marks] = defaultdict(Marks)
-    notebooks = {each: name for name, each in notebook_ids(db, assignment_id).items()}
-    cells = db.execute(select(tables.cells).where(tables.cells.c.notebook_id.in_(notebooks)))
-    keys = {cell.id: (notebooks[cell.notebook_id], cell.name) for cell in cells}
-    sheets = tables.submitted_notebooks.c
-    theirs = sheets.notebook_id.in_(notebooks) & sheets.assignment_id.in_(submissions)
-    owners = {}
-    for sheet in db.execute(select(tables.submitted_notebooks).where(theirs)):
-        owners[sheet.id] = marks[sheet.assignment_id]
-        owners[sheet.id].penalty += sheet.late_submission_penalty or 0
-        owners[sheet.id].flagged |= bool(sheet.flagged)
+def restore(book: Book, entry: Entry, version: Row, is_last: bool) -> None:
+    """Make a version from the history the live mark again."""
+    if not is_last:
+        facts = {name: version[name] for name in ("author", "work", "automatic", "out_of")}
+        add_version(book, version["submission"], version["cell"], as_mark(version), **facts)
+    set_live(book, entry, as_mark(version))
 
-    grades, comments = tables.grades.c, tables.comments.c
-    theirs = grades.cell_id.in_(keys) & grades.notebook_id.in_(owners)
-    for row in db.execute(select(tables.grades).where(theirs)):
-        points = row.auto_score if row.manual_score is None else row.manual_score
-        owner = owners[row.notebook_id]
-        owner.points[keys[row.cell_id]] = (
-            None if points is None else points + (row.extra_credit or 0)
-        )
-        owner.waiting |= row.needs_manual_grade
-    theirs = comments.cell_id.in_(keys) & comments.notebook_id.in_(owners)
-    for row in db.execute(select(tables.comments).where(theirs, comments.manual_comment != "")):
-        owners[row.notebook_id].comments[keys[row.cell_id]] = row.manual_comment
-    return marks
+
+def set_live(book: Book, entry: Entry, mark: Mark) -> None:
+    entry.mark, entry.waiting = mark, mark.points is None and entry.automatic is None
+    book.db.execute(
+        "UPDATE grade SET manual_score = ?, extra_credit = ?, needs_manual_grade = ? WHERE id = ?",
+        [mark.points, mark.extra_credit, entry.waiting, entry.grade_row],
+    )
+    statement = "UPDATE comment SET manual_comment = ? WHERE id = ?"
+    book.db.execute(statement, [mark.comment, entry.comment_row])

@@ -1,10 +1,14 @@
-"""A class's results, as feedback, the class report and exports read them."""
+"""What grading finds, what markers add, and the results that follow from both."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
-from course.checks.verdict import Status
+from course.verdict import Status
+
+# A notebook's name and a cell's.
+CellKey = tuple[str, str]
 
 
 class Standing(StrEnum):
@@ -14,6 +18,41 @@ class Standing(StrEnum):
     UNREADABLE = "unreadable"
     NOT_GRADED = "not graded"  # handed in, and `course grade` has not seen it
     MISSING = "missing"
+
+
+@dataclass(frozen=True)
+class Flag:
+    """A reason to doubt a score, for the instructor."""
+
+    text: str
+
+
+class Worth(NamedTuple):
+    points: float
+    written: bool
+
+
+class Mark(NamedTuple):
+    points: float | None = None
+    extra_credit: float | None = None
+    comment: str | None = None
+
+
+@dataclass
+class Entry:
+    """What nbgrader's tables hold for one cell of one student."""
+
+    automatic: float | None = None
+    mark: Mark = Mark()
+    # For a marker, or for another look at an answer that has changed.
+    waiting: bool = False
+    grade_row: str | None = None
+    comment_row: str | None = None
+
+    @property
+    def points(self) -> float | None:
+        points = self.automatic if self.mark.points is None else self.mark.points
+        return None if points is None else points + (self.mark.extra_credit or 0)
 
 
 @dataclass
@@ -39,6 +78,35 @@ class QuestionResult:
 
 
 @dataclass
+class GradedAnswer:
+    result: QuestionResult
+    # A digest of the student's work on it, which tells when a mark is due another look.
+    work: str
+    # The cells whose comments belong to it. None do if it is only the place to answer a task.
+    commented: list[str]
+
+
+@dataclass
+class Grading:
+    """What grading one submission comes to."""
+
+    # The digest of its files.
+    content: str
+    timestamp: datetime | None = None
+    # Empty when it could not be graded, which leaves any earlier scores alone.
+    answers: list[GradedAnswer] = field(default_factory=list)
+    # The untouched answer cells.
+    blanks: set[CellKey] = field(default_factory=set)
+    flags: list[Flag] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    # The grader was at fault, so the next run tries again.
+    retry: bool = False
+    # Of a stored one: the libraries, data and limits, and whether the answers are from these files.
+    conditions: dict[str, str] = field(default_factory=dict)
+    scored: bool = False
+
+
+@dataclass
 class StudentResult:
     student: str
     name: str
@@ -51,6 +119,6 @@ class StudentResult:
     submitted: datetime | None = None
     questions: list[QuestionResult] = field(default_factory=list)
     # For the instructor to act on.
-    flags: list[str] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)
     # What was repaired or ignored without harm. Safe to show the student.
     notes: list[str] = field(default_factory=list)

@@ -1,100 +1,91 @@
-"""Writes the outcomes of grading, each whole or not at all."""
+"""Writes what grading found."""
 
-from typing import Any
+import json
+from dataclasses import asdict
+from sqlite3 import Connection
 
-from sqlalchemy import Boolean, Connection, bindparam, case, select
-
-from course.instructor.gradebook import tables
-from course.instructor.gradebook.database import ensure_rows
-from course.instructor.gradebook.flags import changed_flags, show_flags
-from course.instructor.gradebook.outcome import Outcome, Scored
-from course.instructor.gradebook.sheets import ensure_sheets, find_assignment
+from course.instructor.assignment.source import Assignment
+from course.instructor.gradebook.book import NEW_ID, Book, format_time
+from course.instructor.gradebook.database import insert
+from course.instructor.gradebook.marks import record_marks, restore
+from course.instructor.gradebook.records import Grading
 
 
 def store(
-    db: Connection, assignment: str, source: str, basis: str, outcomes: list[Outcome]
+    db: Connection, assignment: Assignment, conditions: dict[str, str], batch: dict[str, Grading]
 ) -> None:
-    results = tables.results
-    students = [outcome.student for outcome in outcomes]
-    theirs = (results.c.assignment == assignment) & results.c.student.in_(students)
-    earlier = {row.student: row for row in db.execute(select(results).where(theirs))}
-    ensure_rows(db, tables.students, id=students)
-    flags = changed_flags(db, assignment, source, outcomes, earlier)
-    questions = {student: row.questions for student, row in earlier.items()}
-    _store_scores(db, assignment, [each for each in outcomes if each.questions], questions)
-    show_flags(db, assignment, flags)
-    rows = [
-        {
-            "assignment": assignment,
-            "student": outcome.student,
-            "content": outcome.content,
-            "source": source,
-            "basis": basis,
-            "outdated": False,
-            "retry": outcome.retry,
-            "scored": len(outcome.questions),
-            "flags": outcome.flags,
-            "notes": outcome.notes,
-            "questions": [_plain(each) for each in outcome.questions]
-            or questions.get(outcome.student, []),
-        }
-        for outcome in outcomes
-    ]
-    db.execute(results.delete().where(theirs))
-    db.execute(results.insert(), rows)
-
-
-def _plain(scored: Scored) -> dict[str, Any]:
-    return vars(scored) | {"result": vars(scored.result)}
-
-
-def _store_scores(
-    db: Connection, assignment: str, outcomes: list[Outcome], earlier: dict[str, list[Any]]
-) -> None:
-    if not outcomes:
-        return
-    assignment_id = str(find_assignment(db, assignment))
-    submissions, grades, comments = tables.submissions, tables.grades, tables.comments
-    students = [outcome.student for outcome in outcomes]
-    ids = ensure_rows(db, submissions, assignment_id=[assignment_id], student_id=students)
-    by_id = {ids[assignment_id, outcome.student]: outcome for outcome in outcomes}
-    times = select(submissions.c.id, submissions.c.timestamp).where(submissions.c.id.in_(by_id))
-    was_submitted = {row.id: row.timestamp for row in db.execute(times)}
-    rows = ensure_sheets(db, assignment_id, by_id)
-
-    scores = []
-    for submission, outcome in by_id.items():
-        seen = {
-            (each["result"]["notebook"], each["result"]["id"]): each["work"]
-            for each in earlier.get(outcome.student, [])
-        }
-        # Of work that nbgrader graded, only the time is known.
-        resubmitted = outcome.timestamp != was_submitted[submission]
-        for scored in outcome.questions:
-            key = (scored.result.notebook, scored.result.id)
-            scores.append(
-                {
-                    "row": rows[grades.name, submission, *key],
-                    "auto_score": scored.result.points,
-                    "unscored": scored.result.points is None,
-                    "changed": seen[key] != scored.work if key in seen else resubmitted,
-                }
+    """`conditions` names all that a score depends on besides the work and the source."""
+    db.executemany("INSERT OR IGNORE INTO student (id) VALUES (?)", [[each] for each in batch])
+    book = Book(db, assignment.name, batch)
+    record_marks(book)
+    had_scores = book.by_student("SELECT student_id FROM our_work")
+    _store_scores(db, assignment.name, {s: each for s, each in batch.items() if each.answers})
+    for student, grading in batch.items():
+        flags = json.dumps([asdict(flag) for flag in grading.flags])
+        submission = book.submission_id(student)
+        now = grading.content, assignment.digest, flags
+        query = "SELECT content, source, flags FROM course_submission WHERE id = ?"
+        before = tuple(db.execute(query, [submission]).fetchone())
+        # A flag that a marker has lowered in formgrader stays so until things change.
+        if (grading.flags or before[2] != "[]") and (before != now or student not in had_scores):
+            Book(db, assignment.name, [student]).run(
+                "UPDATE submitted_notebook SET flagged = :up WHERE id IN (SELECT id FROM our_copy)",
+                up=bool(grading.flags),
             )
-    waits = case(
-        (grades.c.manual_score.is_(None), bindparam("unscored", type_=Boolean)),
-        else_=grades.c.needs_manual_grade | bindparam("changed", type_=Boolean),
+        db.execute(
+            "UPDATE course_submission SET content = ?, source = ?, flags = ?, conditions = ?, "
+            "retry = ?, scored = ?, notes = ? WHERE id = ?",
+            [
+                *(*now, json.dumps(conditions), grading.retry),
+                *(len(grading.answers), json.dumps(grading.notes), submission),
+            ],
+        )
+
+
+def _store_scores(db: Connection, assignment: str, batch: dict[str, Grading]) -> None:
+    book = Book(db, assignment, batch)
+    earlier = book.by_student("SELECT student_id, timestamp FROM our_work")
+    db.executemany(
+        f"INSERT INTO submitted_assignment VALUES ({NEW_ID}, ?1, ?2, ?3, NULL) "
+        "ON CONFLICT (assignment_id, student_id) DO UPDATE SET timestamp = ?3",
+        [(book.id, student, format_time(each.timestamp)) for student, each in batch.items()],
     )
-    remarks = [
-        {"row": row, "auto_comment": "No response." if cell in by_id[submission].blanks else None}
-        for (table, submission, notebook, name), row in rows.items()
-        if table == comments.name
-        for cell in [(notebook, name)]
-    ]
-    stamps = [{"row": row, "timestamp": outcome.timestamp} for row, outcome in by_id.items()]
-    for update, values in (
-        (grades.update().values(needs_manual_grade=waits), scores),
-        (comments.update(), remarks),
-        (submissions.update(), stamps),
-    ):
-        if values:
-            db.execute(update.where(update.table.c.id == bindparam("row")), values)
+    book.add_missing_rows()
+    cells, entries = book.cell_ids(), book.entries()
+    answers, history = book.by_cell("course_answer", "cell"), book.by_cell("course_mark", "version")
+    for student, grading in batch.items():
+        submission = book.submission_id(student)
+        # Of work that nbgrader graded, only the time is known.
+        is_new = student not in earlier or earlier[student][1] != format_time(grading.timestamp)
+        for position, answer in enumerate(grading.answers):
+            result = answer.result
+            key = result.notebook, result.id
+            entry, versions = entries[student][key], history[student][key]
+            before = [row["work"] for row in answers[student][key]]
+            changed = before != [answer.work] if before and student in earlier else is_new
+            entry.automatic = result.points
+            marked = entry.mark.points is not None
+            waits = entry.waiting or changed if marked else result.points is None
+            statement = "UPDATE grade SET auto_score = ?, needs_manual_grade = ? WHERE id = ?"
+            db.execute(statement, [result.points, waits, entry.grade_row])
+            # A mark returns with the answer that it was given to.
+            if changed and (own := [each for each in versions if each["work"] == answer.work]):
+                restore(book, entry, own[-1], own[-1] is versions[-1])
+            kept = ("status", "message", "mistake", "section", "signature", "answer")
+            insert(
+                db,
+                "course_answer",
+                submission=submission,
+                cell=cells[key],
+                position=position,
+                **{name: getattr(result, name) for name in kept},
+                work=answer.work,
+                commented=json.dumps(answer.commented),
+            )
+        db.executemany(
+            "UPDATE comment SET auto_comment = ? WHERE id = ?",
+            [
+                ("No response." if key in grading.blanks else None, entry.comment_row)
+                for key, entry in entries[student].items()
+            ],
+        )

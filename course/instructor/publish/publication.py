@@ -1,24 +1,31 @@
-"""Gathers a publication and commits it."""
+"""Gathers a publication and commits it. A published notebook is never rewritten: it gets errata."""
 
+import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from course import datasets
+from course.checks.key import Key
 from course.errors import CourseError
+from course.instructor.assignment.source import LECTURES, Assignment
 from course.instructor.config.folder import CourseFolder
 from course.instructor.publish import units
-from course.instructor.publish.errata import keep_published
 from course.instructor.publish.repository import Repository
 from course.instructor.publish.scaffold import data_files, scaffold
-from course.instructor.publish.target import refuse_inside_course
-from course.instructor.release.fingerprint import ERRATA_FILE
+from course.instructor.release.fingerprint import fingerprint
+from course.instructor.release.step import current_key, release, released_files
+from course.notebook import ERRATA_FILE, FINGERPRINT_FILE
+from course.notebook.cells import Cell, Notebook, read_notebook
 
 
 @dataclass(frozen=True)
 class Publication:
-    # Notebooks that students get for the first time, and those whose changes went into errata.
+    units: list[str]
+    # The files that students get for the first time, and those that they no longer get.
     added: list[str]
+    removed: list[str]
+    # The notebooks whose changes went into errata.
     corrected: list[str]
     committed: bool
     url: str
@@ -30,30 +37,88 @@ def publish(folder: CourseFolder, target: Path, names: list[str], url: str = "")
             "This course folder uses simulated data, which students must not get. "
             "Delete its .simulated folder, run `course data`, and publish again."
         )
-    refuse_inside_course(folder, target)
+    units.refuse_as_target(folder, target)
     repository = Repository(target)
     # A remote's address may hold the instructor's token.
     url = re.sub(r"^(https?://)[^/]*@", r"\1", url or repository.url or repository.origin())
     chosen = units.choose(folder, names, repository.names)
-    files = scaffold(url) | data_files(units.data_sets(chosen), folder.root)
-    reserved = {name.partition("/")[0] for name in files}
+    files = scaffold(url)
+    if taken := {name.partition("/")[0] for name in files} & {each.name for each in chosen}:
+        raise CourseError(f"A published repository needs the name {min(taken)}. Rename it.")
     corrected = []
     with folder.locked():
-        for unit, notebooks in chosen.items():
-            if unit in reserved:
-                raise CourseError(f"A published repository needs the name {unit}. Rename it.")
-            released = units.unit_files(folder, unit, notebooks)
-            kept, changed = keep_published(unit, released, repository)
-            files |= {f"{unit}/{name}": content for name, content in kept.items()}
-            corrected += [f"{unit}/{name}" for name in changed]
-        added = [name for name in files if name.endswith(".ipynb") and name not in repository.names]
-        # Students' notebooks may rely on any other file that they were once given.
-        retired = [
-            name
-            for name in repository.hashes
-            if name not in files and (name.startswith("course/") or name.endswith(ERRATA_FILE))
-        ]
-        stems = ", ".join(Path(name).stem for name in added)
-        message = f"Publish {stems}" if added else "Update the course's files"
+        for unit in chosen:
+            released, key = _released(unit)
+            kept, changed = keep_published(unit.name, released, repository)
+            files |= {f"{unit.name}/{name}": content for name, content in kept.items()}
+            files |= data_files(list(key.data), folder.root)
+            corrected += [f"{unit.name}/{name}" for name in changed]
+
+        own = tuple(f"{unit.name}/" for unit in chosen)
+        added = [name for name in files if name.startswith(own) and name not in repository.names]
+        gone = [name for name in repository.hashes if name not in files]
+        # A notebook stays, since students' answers are in it.
+        removed = [name for name in gone if name.startswith(own) and not name.endswith(".ipynb")]
+        retired = removed + [name for name in gone if name.startswith("course/")]
+        stems = ", ".join(Path(name).stem for name in added if name.endswith(".ipynb"))
+        message = f"Publish {stems}" if stems else "Update the course's files"
         committed = repository.commit(files, retired, url, message)
-    return Publication(added, corrected, committed, url)
+    added = [name for name in added if not name.endswith(FINGERPRINT_FILE)]
+    return Publication(units.titles(chosen), added, removed, corrected, committed, url)
+
+
+def _released(unit: Assignment) -> tuple[dict[str, bytes], Key]:
+    """Freshly made, so a stray file in release/ is not among them."""
+    files, key = released_files(unit), current_key(unit)
+    release(unit, key)
+    if unit.name != LECTURES and any(each.questions for each in unit.outlines.values()):
+        files[FINGERPRINT_FILE] = fingerprint(unit, key).to_bytes()
+    return files, key
+
+
+def keep_published(
+    unit: str, files: dict[str, bytes], repository: Repository
+) -> tuple[dict[str, bytes], list[str]]:
+    """One assignment's files with changes turned into errata, and the notebooks that changed."""
+    files = dict(files)
+    notes: dict[str, str] = {}
+    handed_out: dict[str, Notebook] = {}
+    for name in [name for name in files if name.endswith(".ipynb")]:
+        if (old := repository.read(f"{unit}/{name}")) is None:
+            continue
+        versions = read_notebook(old), read_notebook(files[name])
+        files[name], handed_out[name.removesuffix(".ipynb")] = old, versions[0]
+        if note := _differences(*({cell.id: cell for cell in each.cells} for each in versions)):
+            notes[name] = note
+    if not notes:
+        return files, []
+
+    page = files.get(ERRATA_FILE, b"# Errata\n").decode()
+    page += "".join(f"\n## Changes to {name}\n\n{note}" for name, note in notes.items())
+    files[ERRATA_FILE] = page.encode()
+    if FINGERPRINT_FILE in files:
+        fingerprint = json.loads(files[FINGERPRINT_FILE])
+        # `course check` must not report a cell as deleted when students were never given it.
+        fingerprint["handout"] |= {stem: each.to_json() for stem, each in handed_out.items()}
+        fingerprint["errata"].append(
+            f"Some cells have changed since the notebook was handed out. Read {ERRATA_FILE}."
+        )
+        files[FINGERPRINT_FILE] = json.dumps(fingerprint, indent=1).encode()
+    return files, list(notes)
+
+
+def _differences(old: dict[str, Cell], new: dict[str, Cell]) -> str:
+    parts = []
+    numbers = {id: number for number, id in enumerate(old, start=1)}
+    place = "at the top"
+    for id, cell in new.items():
+        text = f"````python\n{cell.source}\n````" if cell.kind == "code" else cell.source
+        if id not in old:
+            parts.append(f"**Add this cell {place}:**\n\n{text}\n")
+        elif cell.source != old[id].source:
+            parts.append(f"**Cell {numbers[id]} (`{id}`) now reads:**\n\n{text}\n")
+        place = f"after cell {numbers[id]} (`{id}`)" if id in old else "after that"
+    parts += [
+        f"**Cell {numbers[id]} (`{id}`) no longer applies.**\n" for id in old if id not in new
+    ]
+    return "\n---\n\n".join(parts)

@@ -2,12 +2,11 @@
 
 import hashlib
 import json
-import os
 import subprocess
 from pathlib import Path
 
 from course.errors import CourseError
-from course.instructor.files import write_whole
+from course.instructor.files import git_environment, write_whole
 
 MANIFEST = "published.json"
 
@@ -87,17 +86,8 @@ class Repository:
         ]
 
     def _git(self, *arguments: str) -> bytes:
-        # Inside a git hook these would point at the repository that holds the solutions.
-        elsewhere = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
-        environment = {name: value for name, value in os.environ.items() if name not in elsewhere}
-        try:
-            done = subprocess.run(
-                ["git", "--literal-pathspecs", "-C", self.path, *arguments],
-                env=environment,
-                capture_output=True,
-            )
-        except FileNotFoundError:
-            raise CourseError("Publishing needs git. Install it and try again.") from None
+        command = ["git", "--literal-pathspecs", "-C", str(self.path), *arguments]
+        done = subprocess.run(command, env=git_environment(), capture_output=True)
         if done.returncode:
             cause = (done.stderr or done.stdout).decode(errors="replace").strip()
             raise CourseError(f"git failed in {self.path}: {cause}")

@@ -1,25 +1,20 @@
-"""Which released files a publication holds. A unit is a homework and its lecture."""
+"""Which notebooks a publication or a site holds. A unit is a homework and its lecture."""
 
 import re
 from pathlib import Path
 
-from course.checks.key import FINGERPRINT_FILE
 from course.errors import CourseError
+from course.instructor.assignment.source import LECTURES, Assignment, read_assignment
 from course.instructor.config.folder import CourseFolder
-from course.instructor.release.generate import generate
-from course.instructor.release.refresh import LECTURES, release, released_files
-from course.instructor.sandbox.course import data_used
-
-_PRIVATE = re.compile(rb"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME)", re.IGNORECASE)
 
 
-def choose(folder: CourseFolder, names: list[str], published: set[str]) -> dict[str, list[Path]]:
-    """Each assignment's source notebooks to publish. What is already out is always included."""
+def choose(folder: CourseFolder, names: list[str], published: set[str]) -> list[Assignment]:
+    """Of the lectures, only those that go with it. What is already out is always included."""
     asked = [folder.assignment(name) for name in names]
     if not asked and not published:
         asked = folder.assignments()
     numbers = {match[1] for name in asked if (match := re.match(r"hw(\d+)", name))}
-    chosen = {}
+    chosen = []
     for assignment in folder.assignments():
         notebooks = [
             path
@@ -29,32 +24,25 @@ def choose(folder: CourseFolder, names: list[str], published: set[str]) -> dict[
             or (assignment == LECTURES and path.stem.partition("-")[0] in numbers)
         ]
         if notebooks:
-            chosen[assignment] = notebooks
+            chosen.append(
+                read_assignment(folder, assignment, notebooks if assignment == LECTURES else None)
+            )
     if not chosen:
         raise CourseError(f"There is nothing to publish: {folder.step('source')} has no notebook.")
     return chosen
 
 
-def unit_files(folder: CourseFolder, name: str, notebooks: list[Path]) -> dict[str, bytes]:
-    """An assignment's files, freshly released. A stray file in release/ is not among them."""
-    assignment = generate(folder, name)
-    release(folder, assignment)
-    held_back = {path.name for path in folder.notebooks(name) if path not in notebooks}
-    files = {
-        file: content
-        for file, content in released_files(assignment).items()
-        if file not in held_back
-    }
-    if assignment.questions:
-        files[FINGERPRINT_FILE] = (folder.path("release", name) / FINGERPRINT_FILE).read_bytes()
-    for file, content in files.items():
-        if marker := _PRIVATE.search(content):
-            raise CourseError(
-                f"{name}/{file} still holds `{marker[0].decode()}` after release, so nothing was "
-                f"published. Move that part out of {folder.path('source', name)}."
-            )
-    return files
+def titles(chosen: list[Assignment]) -> list[str]:
+    lectures = [f"lecture {stem}" for x in chosen if x.name == LECTURES for stem in x.sources]
+    return [each.name for each in chosen if each.name != LECTURES] + lectures
 
 
-def data_sets(chosen: dict[str, list[Path]]) -> list[str]:
-    return data_used([path for notebooks in chosen.values() for path in notebooks])
+def refuse_as_target(folder: CourseFolder, target: Path) -> None:
+    folder.refuse_inside(target)
+    word = str(target).casefold()
+    names = [name for name in folder.assignments() if name.casefold().startswith(word)]
+    if names and not any(target.glob("*")):
+        raise CourseError(
+            f"The first word names the folder to write, and '{target}' looks like the assignment "
+            f"{names[0]}. Put a folder before it, as in `../students {target}` or `site {target}`."
+        )

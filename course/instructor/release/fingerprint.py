@@ -2,27 +2,28 @@
 
 from dataclasses import replace
 
-from nbgrader.utils import is_grade, is_solution
-
 from course.checks.judge import first_difference
 from course.checks.key import Case, Key, QuestionKey
 from course.checks.measure import digest, seal
-from course.instructor.release.assignment import Assignment
-
-ERRATA_FILE = "ERRATA.md"
+from course.instructor.assignment.source import Assignment
+from course.notebook import ERRATA_FILE
 
 
 def fingerprint(assignment: Assignment, key: Key) -> Key:
-    unseen: set[tuple[str, str]] = set()
-    questions = {name: _seal_question(name, each, unseen) for name, each in key.questions.items()}
-    cells = {
-        f"{name}.ipynb": [cell.id for cell in notebook.cells if is_solution(cell) or is_grade(cell)]
-        for name, notebook in assignment.released.items()
-    }
-    errata = assignment.files.get(ERRATA_FILE)
+    handout = assignment.handout
+    errata = handout.files.get(ERRATA_FILE)
     lines = errata.read_text(encoding="utf-8").splitlines() if errata else []
-    notes = [line.removeprefix("- ") for line in lines if line.startswith("- ")]
-    return Key(questions, key.data, cells=cells, errata=notes)
+    return Key(
+        sealed(key.questions),
+        key.data,
+        handout={stem: notebook.to_json() for stem, notebook in handout.notebooks.items()},
+        errata=[line.removeprefix("- ") for line in lines if line.startswith("- ")],
+    )
+
+
+def sealed(questions: dict[str, QuestionKey]) -> dict[str, QuestionKey]:
+    unseen: set[tuple[str, str]] = set()
+    return {name: _seal_question(name, each, unseen) for name, each in questions.items()}
 
 
 def _seal_question(name: str, key: QuestionKey, unseen: set[tuple[str, str]]) -> QuestionKey:

@@ -5,22 +5,27 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any
 
-from nbgrader.utils import is_grade, is_solution
-
+from course import datasets
 from course.checks.complaints import FAILURES, complain
 from course.checks.judge import first_difference
-from course.checks.key import Case, CheckKey, QuestionKey
+from course.checks.key import Case, CheckKey, Key, QuestionKey
 from course.errors import CourseError
-from course.instructor.release.assignment import Answer, Assignment, Question
-from course.instructor.sandbox.job import CellRun, Code, Ending, Job
+from course.instructor.assignment.questions import Answer, CheckedQuestion, wrong_form
+from course.instructor.assignment.source import LECTURES, Assignment
+from course.instructor.release.running import solution_code
+from course.instructor.sandbox.job import CellRun, Ending, Job
 from course.instructor.sandbox.pool import Sandbox
+
+
+class NoData(CourseError):
+    """The key cannot be recorded, because a data set is not on this machine."""
 
 
 @dataclass(frozen=True)
 class Scenario:
     """One run of a notebook: its given cells, these questions, and none of the others."""
 
-    questions: list[Question]
+    questions: list[CheckedQuestion]
     # The answers that stand in for the solution, by question.
     departures: dict[str, Answer] = field(default_factory=dict)
 
@@ -28,23 +33,47 @@ class Scenario:
         return " with ".join(f"{answer.id} of {name}" for name, answer in self.departures.items())
 
 
-def record(assignment: Assignment, sandbox: Sandbox) -> dict[str, QuestionKey]:
+def record(assignment: Assignment, sandbox: Sandbox) -> Key:
+    """Also notes the data sets that the runs ask for, however the code spells that."""
     keys: dict[str, QuestionKey] = {}
-    for notebook in dict.fromkeys(question.notebook for question in assignment.questions):
+    used = set(assignment.named_data)
+    for notebook in assignment.sources:
         questions = [each for each in assignment.questions if each.notebook == notebook]
-        scenarios = list(_scenarios(questions))
-        solved, *others = _run(assignment, notebook, [Scenario(questions), *scenarios], sandbox)
-        for name, ran in solved.items():
-            if ran.ending != Ending.FINISHED:
-                raise CourseError(f"The solution fails in cell {name}. {ran.reason}")
-        keys |= {each.id: _solution_key(each, solved[each.id].observed) for each in questions}
-        for scenario, cells in zip(scenarios, others, strict=True):
-            last = scenario.questions[-1]
-            _add_case(keys[last.id], last, scenario, cells[last.id].observed)
+        scenarios = [Scenario(questions), *_scenarios(questions)]
+        runs = _run(assignment, notebook, scenarios, sandbox, used)
+        require_data(assignment, sorted(used))
+        try:
+            if assignment.name != LECTURES:
+                keys |= _keys(scenarios, runs)
+        except CourseError as error:
+            raise CourseError(f"{assignment.name}: {error}") from error
+    return Key(keys, {name: datasets.digest(name, assignment.folder.root) for name in sorted(used)})
+
+
+def require_data(assignment: Assignment, names: list[str]) -> None:
+    absent = [name for name in names if not datasets.locate(name, assignment.folder.root)]
+    if absent and assignment.name != LECTURES:
+        raise NoData(
+            f"{assignment.name} needs data that is not on this machine: {', '.join(absent)}. "
+            "Run `course data`, then try again."
+        )
+
+
+def _keys(scenarios: list[Scenario], runs: list[dict[str, CellRun]]) -> dict[str, QuestionKey]:
+    questions, solved = scenarios[0].questions, runs[0]
+    for name, ran in solved.items():
+        if ran.observed is not None and all(each.id != name for each in questions):
+            raise wrong_form(name)
+        if questions and ran.ending != Ending.FINISHED:
+            raise CourseError(f"The solution fails in cell {name}. {ran.reason}")
+    keys = {each.id: _solution_key(each, solved[each.id].observed) for each in questions}
+    for scenario, cells in zip(scenarios[1:], runs[1:], strict=True):
+        last = scenario.questions[-1]
+        _add_case(keys[last.id], last, scenario, cells[last.id].observed)
     return keys
 
 
-def _scenarios(questions: list[Question]) -> Iterator[Scenario]:
+def _scenarios(questions: list[CheckedQuestion]) -> Iterator[Scenario]:
     """Every way along its chain to each question, with at most one mistake on the way."""
     for last in questions:
         chain = [each for each in questions if each.id in (*last.ancestors, last.id)]
@@ -55,40 +84,36 @@ def _scenarios(questions: list[Question]) -> Iterator[Scenario]:
 
 
 def _run(
-    assignment: Assignment, notebook: str, scenarios: list[Scenario], sandbox: Sandbox
+    assignment: Assignment,
+    notebook: str,
+    scenarios: list[Scenario],
+    sandbox: Sandbox,
+    used: set[str],
 ) -> list[dict[str, CellRun]]:
     """For each scenario, how each of its code cells ran, by nbgrader id."""
-    cells = {
-        cell.metadata.get("nbgrader", {}).get("grade_id", cell.get("id")): cell
-        for cell in assignment.masters[notebook].cells
-        if cell.cell_type == "code"
-    }
-    answer_cells = {question.id: question.answer_cell for question in assignment.questions}
-
-    def cells_of(scenario: Scenario) -> dict[str, Code]:
-        code = assignment.solutions[notebook] | {
-            answer_cells[question]: answer.code for question, answer in scenario.departures.items()
-        }
+    solution = solution_code(assignment, notebook)
+    answer_cells = {each.id: each.answer_cell for each in scenarios[0].questions}
+    plans = []
+    for scenario in scenarios:
         others = answer_cells.keys() - {question.id for question in scenario.questions}
         left_out = others | {answer_cells[question] for question in others}
-        return {
-            name: Code(code.get(name, cell.source), is_grade(cell) and not is_solution(cell))
-            for name, cell in cells.items()
-            if name not in left_out
-        }
+        plans.append({name: code for name, code in solution.items() if name not in left_out})
+        for question, answer in scenario.departures.items():
+            name = answer_cells[question]
+            plans[-1][name] = replace(solution[name], source=answer.code)
 
-    plans = [cells_of(scenario) for scenario in scenarios]
-    jobs = (Job(str(n), list(plan.values()), assignment.files) for n, plan in enumerate(plans))
+    jobs = (Job(str(n), list(plan.values()), assignment.run_files) for n, plan in enumerate(plans))
     results = {}
     for run in sandbox.run(jobs):
         if run.fault:
             raise CourseError(f"The solution could not be run. {run.fault}")
+        used.update(run.data)
         trimmed = (replace(cell, outputs=[]) for cell in run.cells)
         results[int(run.name)] = dict(zip(plans[int(run.name)], trimmed, strict=True))
     return [results[number] for number in range(len(scenarios))]
 
 
-def _solution_key(question: Question, observed: dict[str, Any]) -> QuestionKey:
+def _solution_key(question: CheckedQuestion, observed: dict[str, Any]) -> QuestionKey:
     checks = {
         name: replace(CheckKey(**seen["check"]), hidden=number >= question.visible_checks)
         for number, (name, seen) in enumerate(observed.items())
@@ -99,7 +124,9 @@ def _solution_key(question: Question, observed: dict[str, Any]) -> QuestionKey:
     return QuestionKey(question.points, checks, [solution], question.hints)
 
 
-def _add_case(key: QuestionKey, question: Question, scenario: Scenario, observed: Any) -> None:
+def _add_case(
+    key: QuestionKey, question: CheckedQuestion, scenario: Scenario, observed: Any
+) -> None:
     """Add to the key what one run showed of a question, unless the key has it already."""
     given = {name: each.id for name, each in scenario.departures.items() if name != question.id}
     answer = scenario.departures.get(question.id, question.solution)

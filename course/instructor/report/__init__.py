@@ -1,1 +1,1 @@
-"""What people read once a class is graded: formgrader, feedback pages and the class report."""
+"""What people read once a class is graded: feedback pages and the class report."""

@@ -5,18 +5,20 @@ from pathlib import Path
 from typing import Any
 
 from course import datasets
+from course.instructor.assignment.source import read_assignment
 from course.instructor.config.folder import CourseFolder
 from course.instructor.files import write_whole
 from course.instructor.gradebook.results import read_results
-from course.instructor.report import findings
+from course.instructor.html.pages import render_page
 from course.instructor.report.analysis import (
     FEWEST_TO_CORRELATE,
     Item,
     analyse,
     answers_by_question,
+    concerns,
+    misconceptions,
+    unexplained,
 )
-from course.instructor.report.pages import render_page
-from course.instructor.report.titles import question_titles
 
 _BINS = 10
 
@@ -27,7 +29,8 @@ def write_report(folder: CourseFolder, assignment_name: str) -> Path:
     max_score = max((result.max_score for result in results), default=0)
     questions = answers_by_question(results)
     items = analyse(questions)
-    titles = question_titles(folder.notebooks(assignment_name))
+    outlines = read_assignment(folder, assignment_name).source_outlines.items()
+    titles = {(stem, q.id): q.title for stem, outline in outlines for q in outline.questions}
     page = render_page(
         "report.html.j2",
         has_figures=bool(scores),
@@ -47,9 +50,9 @@ def write_report(folder: CourseFolder, assignment_name: str) -> Path:
         },
         item_map=_item_map(items),
         fewest=FEWEST_TO_CORRELATE,
-        misconceptions=findings.misconceptions(questions),
-        unexplained=findings.unexplained(questions),
-        concerns=findings.concerns(results, items),
+        misconceptions=misconceptions(questions),
+        unexplained=unexplained(questions),
+        concerns=concerns(results, items),
     )
     path = folder.root / "reports" / f"{assignment_name}.html"
     write_whole(path, page)

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from course.errors import CourseError
-from course.instructor.roster.classlist import ClassList
-from course.instructor.roster.student import Student, fold, index
+from course.instructor.gradebook.students import Student, fold, index
+from course.instructor.lms.class_list import ClassList
 
 
 def merge(enrolled: list[Student], listed: ClassList) -> dict[int, Student]:

@@ -1,29 +1,30 @@
-"""Builds the site in a scratch folder, and only then replaces the last one."""
+"""Runs the lectures and builds the site in a scratch folder, then replaces the last one."""
 
 import io
 import os
 import re
 import shutil
+import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
-from joblib import cpu_count
-from nbconvert.filters import strip_ansi
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernelError
+from nbformat import from_dict
 from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace
 
 from course import datasets, theme
+from course.datasets.lookup import SIMULATED_FOLDER, simulated_folder
 from course.errors import CourseError
+from course.instructor.assignment.source import LECTURES, Assignment
 from course.instructor.config.folder import CourseFolder
-from course.instructor.publish.target import refuse_inside_course
-from course.instructor.publish.units import choose
-from course.instructor.release.generate import generate
-from course.instructor.release.refresh import LECTURES
+from course.instructor.publish import units
 from course.instructor.site import pages
-from course.instructor.site.execute import execute
+from course.notebook.cells import COLOUR_CODE, Notebook, from_json
 
 # Lists what the last build wrote, so that files such as CNAME or .git are left alone.
 MARK = ".course-site"
@@ -50,18 +51,19 @@ _SETTINGS = {
 }
 
 
-def build_site(folder: CourseFolder, target: Path, names: list[str]) -> list[str]:
-    """Write the site, and return Sphinx's warnings."""
-    refuse_inside_course(folder, target)
+def build_site(folder: CourseFolder, target: Path, names: list[str]) -> tuple[list[str], list[str]]:
+    """Write the site, and return the units in it and Sphinx's warnings."""
+    units.refuse_as_target(folder, target)
     mark = target / MARK
     if target.is_file() or (not mark.is_file() and any(target.glob("*"))):
         raise CourseError(
             f"{target} holds something that `course site` did not make. Name a new or empty folder."
         )
+    chosen = units.choose(folder, names, set())
     with tempfile.TemporaryDirectory() as scratch:
         project, built = Path(scratch, "project"), Path(scratch, "built")
         project.mkdir()
-        _write_pages(folder, project, names)
+        _write_pages(folder, project, chosen)
         warnings = _run_sphinx(project, built)
         for name in mark.read_text(encoding="utf-8").splitlines() if mark.is_file() else []:
             if (target / name).resolve().is_relative_to(target.resolve()):
@@ -72,20 +74,21 @@ def build_site(folder: CourseFolder, target: Path, names: list[str]) -> list[str
         target.mkdir(parents=True, exist_ok=True)
         mark.write_text("\n".join(written), encoding="utf-8")
         shutil.copytree(built, target, dirs_exist_ok=True)
-    return warnings
+    return units.titles(chosen), warnings
 
 
-def _write_pages(folder: CourseFolder, project: Path, names: list[str]) -> None:
+def _write_pages(folder: CourseFolder, project: Path, chosen: list[Assignment]) -> None:
     sections: dict[str, list[str]] = {"Lectures": [], "Homework": []}
-    for name, notebooks in choose(folder, names, set()).items():
-        assignment = generate(folder, name)
-        stems = [path.stem for path in notebooks]
+    # All pass the gate before any lecture is run.
+    for assignment, notebooks in [(each, each.handout.notebooks) for each in chosen]:
+        name = assignment.name
         if name == LECTURES:
-            with ThreadPoolExecutor(cpu_count()) as pool:
-                list(pool.map(partial(execute, assignment, root=folder.root), stems))
-        for stem in stems:
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                executed = pool.map(partial(execute, assignment), notebooks)
+                notebooks = dict(zip(notebooks, executed, strict=True))
+        for stem, notebook in notebooks.items():
             page = re.sub(r"[^\w-]+", "-", stem if stem == name else f"{name}-{stem}")
-            pages.write_notebook(project, page, assignment.released[stem])
+            pages.write_notebook(project, page, notebook, assignment.outlines[stem])
             sections["Lectures" if name == LECTURES else "Homework"].append(page)
     pages.write_front(project, sections, datasets.is_simulated(folder.root))
 
@@ -99,4 +102,32 @@ def _run_sphinx(project: Path, built: Path) -> list[str]:
     with docutils_namespace():
         trees = project.parent / "trees"
         Sphinx(project, None, built, trees, "html", settings, status=None, warning=warnings).build()
-    return strip_ansi(warnings.getvalue()).replace(f"{project}{os.sep}", "").splitlines()
+    return COLOUR_CODE.sub("", warnings.getvalue()).replace(f"{project}{os.sep}", "").splitlines()
+
+
+CELL_SECONDS = 600
+
+
+def execute(lectures: Assignment, name: str) -> Notebook:
+    """One of the released notebooks, with its outputs."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for relative, file in lectures.handout.files.items():
+            Path(scratch, relative).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, Path(scratch, relative))
+        if simulated := simulated_folder(lectures.folder.root):
+            shutil.copytree(simulated, Path(scratch, SIMULATED_FOLDER))
+        client = NotebookClient(
+            from_dict(lectures.handout.notebooks[name].to_json()),
+            timeout=CELL_SECONDS,
+            kernel_name="python3",
+        )
+        environment = os.environ | {"PLOTLY_RENDERER": "plotly_mimetype"}
+        try:
+            client.execute(cwd=scratch, env=environment, stderr=subprocess.DEVNULL)
+        except CellExecutionError as error:
+            cause = f"{error.ename}: {error.evalue}"
+        except (CellTimeoutError, DeadKernelError):
+            cause = f"a cell ended its kernel or ran for over {CELL_SECONDS} seconds"
+        else:
+            return from_json(client.nb)
+    raise CourseError(f"The lecture {name} does not run, so no site was written. {cause}")

@@ -3,16 +3,18 @@
 import re
 from itertools import count
 from pathlib import Path
+from typing import Any
 
-from nbformat import NotebookNode
-from nbgrader.utils import is_grade, is_solution
+from jinja2.utils import htmlsafe_json_dumps
+from markupsafe import Markup
 
 from course import datasets
-from course.instructor.site.outputs import PLOTLY, output_html
-from course.selfcheck.notebook import TEXT_STUBS
+from course.instructor.html.inert import FIGURE
+from course.instructor.html.outputs import draw_output
+from course.notebook.cells import Cell, Notebook
+from course.notebook.outline import PLACEHOLDER, Outline, Role
 
 TITLE = "Regression"
-_EMPTY_ANSWERS = TEXT_STUBS | {"# YOUR CODE HERE"}
 _WELCOME = """\
 A first course in regression, for people who know basic Python and pandas.
 
@@ -27,7 +29,7 @@ This site was built on simulated data, so some results differ from the text.
 """
 
 
-def write_notebook(project: Path, page: str, notebook: NotebookNode) -> None:
+def write_notebook(project: Path, page: str, notebook: Notebook, outline: Outline) -> None:
     blocks = []
     numbers = count()
 
@@ -37,16 +39,18 @@ def write_notebook(project: Path, page: str, notebook: NotebookNode) -> None:
         file.write_text(html, encoding="utf-8")
         return f"```{{raw}} html\n:file: {file.name}\n```"
 
+    roles = {cell.id: cell.role for cell in outline.cells}
     for cell in notebook.cells:
-        if cell.source.strip() in _EMPTY_ANSWERS:
+        is_blank = "\n" not in cell.text and PLACEHOLDER.search(cell.text)
+        if not cell.text or (is_blank and roles.get(cell.id) is Role.ANSWER):
             continue
-        if cell.cell_type == "markdown":
+        if cell.kind == "markdown":
             blocks.append(_markdown(cell))
-        elif cell.cell_type == "code" and (is_solution(cell) or not is_grade(cell)):
+        elif cell.kind == "code" and roles.get(cell.id) is not Role.TEST:
             blocks.append(_code(cell))
-            blocks += [raw(output_html(output)) for output in cell.outputs]
-    outputs = (output for cell in notebook.cells for output in cell.get("outputs", []))
-    if any(PLOTLY in output.get("data", {}) for output in outputs):
+            blocks += [raw(draw_output(output, _figure)) for output in cell.outputs]
+    outputs = (output for cell in notebook.cells for output in cell.outputs)
+    if any(FIGURE in output.get("data", {}) for output in outputs):
         scripts = ("plotly.min.js", "figures.js")
         blocks.append(raw("".join(f'<script src="_static/{each}"></script>' for each in scripts)))
     if not blocks or not blocks[0].startswith("# "):
@@ -64,16 +68,23 @@ def write_front(project: Path, sections: dict[str, list[str]], is_simulated: boo
     (project / "data.md").write_text(f"# Data and credits\n\n{datasets.credits()}", "utf-8")
 
 
-def _markdown(cell: NotebookNode) -> str:
+def _figure(spec: Any) -> Markup:
+    data = htmlsafe_json_dumps(spec)
+    return Markup('<div class="plot"><script type="application/json">{}</script></div>').format(
+        data
+    )
+
+
+def _markdown(cell: Cell) -> str:
     # Jupyter needs two backslashes before a dollar sign, and MyST one.
     text = cell.source.replace("\\\\$", "\\$")
-    for name, bundle in cell.get("attachments", {}).items():
+    for name, bundle in cell.attachments.items():
         kind, content = next(iter(bundle.items()))
         text = text.replace(f"attachment:{name}", f"data:{kind};base64,{content}")
     return text
 
 
-def _code(cell: NotebookNode) -> str:
+def _code(cell: Cell) -> str:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", cell.source))])
     code = f"{fence}ipython3\n{cell.source}\n{fence}"
     if cell.metadata.get("jupyter", {}).get("source_hidden"):

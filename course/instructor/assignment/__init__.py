@@ -1,0 +1,1 @@
+"""An assignment as read from source/, and the gate for all that students get of it."""

@@ -1,0 +1,195 @@
+"""One assignment, parsed once for release, grading, marking, feedback, the demo and the site."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatch
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+
+from course import datasets
+from course.errors import CourseError
+from course.instructor.assignment import gate
+from course.instructor.assignment.private import Regions
+from course.instructor.assignment.questions import CheckedQuestion, is_notes, read_questions
+from course.instructor.config.folder import CourseFolder
+from course.notebook.cells import Cell, Notebook, Unreadable, read_notebook
+from course.notebook.names import Names, read_names
+from course.notebook.outline import POSITIONAL_ID, Outline
+
+LECTURES = "lectures"
+
+
+class Assignment:
+    """Reading one is quick. `outlines` and `handout` run nbgrader's generation on first use."""
+
+    def __init__(
+        self, folder: CourseFolder, name: str, written: dict[str, Notebook], files: dict[str, Path]
+    ) -> None:
+        self.folder, self.name, self.written, self.files = folder, name, written, files
+        self.regions = Regions(folder)
+        # By notebook: the source without the author's notes.
+        self.sources: dict[str, Notebook] = {}
+        self.source_outlines: dict[str, Outline] = {}
+        self.questions: list[CheckedQuestion] = []
+        for stem, notebook in written.items():
+            with self._blaming(stem):
+                kept = [cell for cell in notebook.cells if not is_notes(cell)]
+                self.sources[stem] = Notebook(kept, notebook.metadata)
+                self.source_outlines[stem] = outline = Outline(stem, self.sources[stem])
+                if name != LECTURES:
+                    self.questions += read_questions(outline, notebook.cells, self.regions)
+        for id, uses in Counter(question.id for question in self.questions).items():
+            if uses > 1:
+                raise CourseError(f"Two test cells of {name} have the id {id}. Rename one.")
+
+    @cached_property
+    def digest(self) -> str:
+        """Changes with anything in the source that could change a score."""
+        cells = {
+            stem: [(cell.kind, cell.source, cell.name, _marks(cell)) for cell in notebook.cells]
+            for stem, notebook in self.written.items()
+        }
+        content = hashlib.sha256(json.dumps([cells, vars(self.regions)]).encode())
+        for name, path in self.files.items():
+            with path.open("rb") as file:
+                content.update(name.encode() + hashlib.file_digest(file, "sha256").digest())
+        return content.hexdigest()
+
+    @cached_property
+    def solutions(self) -> dict[str, dict[str, str]]:
+        """By notebook, then by nbgrader id: the author's text of each answer cell."""
+        return {
+            stem: {c.name: self.regions.solved(c.source) for c in notebook.cells if c.is_solution}
+            for stem, notebook in self.sources.items()
+        }
+
+    @cached_property
+    def code(self) -> list[Names]:
+        cells = (cell for notebook in self.sources.values() for cell in notebook.cells)
+        return [read_names(cell.source) for cell in cells if cell.kind == "code"]
+
+    @cached_property
+    def named_data(self) -> list[str]:
+        """The data sets that its code plainly asks for. A run of it may show more."""
+        calls = {call for names in self.code for call in names.calls}
+        asked = {first for function, first in calls if function in ("load", "path", "data")}
+        return sorted(asked & set(datasets.NAMES))
+
+    @cached_property
+    def outlines(self) -> dict[str, Outline]:
+        """With the stubs that students were given, to match their cells against."""
+        return {stem: Outline(stem, *versions) for stem, versions in self._generated.items()}
+
+    @cached_property
+    def handout(self) -> gate.Handout:
+        """All that students may get of this assignment."""
+        notebooks = {}
+        for stem, (_, released) in self._generated.items():
+            with self._blaming(stem):
+                notebooks[stem] = gate.pass_notebook(self.sources[stem], released, self.regions)
+        return gate.Handout(notebooks, *self._passed_files())
+
+    @cached_property
+    def run_files(self) -> dict[str, Path]:
+        """What lies beside a notebook when it runs: what students get, or the code names."""
+        quoted = " ".join(quote for names in self.code for quote in names.quotes)
+        quoted += " ".join(name for names in self.code for name in names.imports)
+        return {
+            name: path
+            for name, path in self.files.items()
+            if Path(name).stem in quoted or not (gate.is_hidden(name) or self._objections[name])
+        }
+
+    def _passed_files(self) -> tuple[dict[str, Path], list[str]]:
+        for name, objection in self._objections.items():
+            if objection:
+                raise CourseError(
+                    f"{self._place(name)} {objection}, so nothing was handed out. Move it out of "
+                    f'that folder, or if it is for students, add public = ["{self.name}/{name}"] '
+                    "at the top of course.toml."
+                )
+        passed = {name: self.files[name] for name in self._objections}
+        return passed, sorted(self.files.keys() - passed.keys())
+
+    @cached_property
+    def _objections(self) -> dict[str, str]:
+        """For each file that is not simply withheld, why it may not leave, if it may not."""
+        public = {
+            name for name in self.files if f"{self.name}/{name}" in self.folder.settings.public
+        }
+        inspector = gate.Inspector(self.written, self.regions)
+        return {
+            name: "" if name in public else inspector.objection(name, path)
+            for name, path in self.files.items()
+            if name in public or not gate.is_hidden(name)
+        }
+
+    @cached_property
+    def _generated(self) -> dict[str, tuple[Notebook, Notebook]]:
+        from course.instructor.assignment.generation import generate
+
+        generated = {}
+        for stem, source in self.sources.items():
+            with self._blaming(stem):
+                generated[stem] = generate(self.folder, self.name, stem, source)
+        return generated
+
+    def _place(self, file: str) -> str:
+        return f"{self.folder.step('source').name}/{self.name}/{file}"
+
+    @contextmanager
+    def _blaming(self, stem: str) -> Iterator[None]:
+        """nbgrader refuses a notebook with exceptions of any class."""
+        try:
+            yield
+        except Exception as error:
+            cause = getattr(error, "message", error)
+            raise CourseError(f"{self._place(f'{stem}.ipynb')}: {cause}") from error
+
+
+def read_assignment(folder: CourseFolder, name: str, only: list[Path] | None = None) -> Assignment:
+    header, footer = (
+        _read(folder.root / path, f"{end}-").cells
+        if (path := folder.option("IncludeHeaderFooter", end, ""))
+        else []
+        for end in ("header", "footer")
+    )
+    notebooks = {}
+    for path in only or folder.notebooks(name):
+        own = _read(path, taken={cell.id for cell in header + footer})
+        notebooks[path.stem] = Notebook([*header, *own.cells, *footer], own.metadata)
+
+    # nbgrader's own search ignores nothing, notebooks included, in a path that has brackets.
+    source, patterns = (
+        folder.path("source", name),
+        [*folder.ignored, "*.ipynb", ".ipynb_checkpoints"],
+    )
+    found = {path.relative_to(source): path for path in sorted(source.rglob("*"))}
+    files = {
+        relative.as_posix(): path
+        for relative, path in found.items()
+        if path.is_file() and not any(fnmatch(*pair) for pair in product(relative.parts, patterns))
+    }
+    return Assignment(folder, name, notebooks, files)
+
+
+def _read(path: Path, prefix: str = "", taken: set[str] | None = None) -> Notebook:
+    try:
+        notebook = read_notebook(path.read_bytes())
+    except Unreadable as error:
+        raise CourseError(f"{path} {error}. Restore an earlier version of it.") from None
+    taken = taken or set()
+    for number, cell in enumerate(notebook.cells):
+        # nbformat would make up a random id, and the release would differ each time.
+        if not cell.id or cell.id in taken:
+            cell.id = f"{POSITIONAL_ID}{prefix}{number}"
+        taken.add(cell.id)
+    return notebook
+
+
+def _marks(cell: Cell) -> list[object]:
+    return [cell.points, cell.is_solution, cell.is_locked, cell.metadata.get("tags")]

@@ -1,0 +1,229 @@
+"""The commands that grade a class, and those that follow."""
+
+import sys
+from collections import Counter
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from course.console import console, counted, section
+from course.errors import CourseError
+from course.instructor.config.folder import CourseFolder
+
+if TYPE_CHECKING:
+    from course.instructor.gradebook.records import StudentResult
+
+commands = typer.Typer()
+Homework = Annotated[str, typer.Argument(metavar="HW", help="An assignment, or a prefix of it.")]
+
+
+@commands.command()
+def grade(
+    homework: Homework,
+    force: Annotated[bool, typer.Option("--force", help="Grade unchanged work too.")] = False,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Notebooks at a time. Default: one per core.")
+    ] = None,
+    unconfined: Annotated[
+        bool,
+        typer.Option("--unconfined", help="Let students' code do whatever your account can."),
+    ] = False,
+) -> None:
+    """Grade the submissions that are new or changed. Marks and comments are kept.
+
+    Example: course grade hw2
+    """
+    folder = CourseFolder.here()
+    name = folder.assignment(homework)
+    print_results(
+        grade_with_progress(folder, name, force=force, workers=jobs, confined=not unconfined)
+    )
+
+
+def grade_with_progress(folder: CourseFolder, name: str, **options: Any) -> list["StudentResult"]:
+    from time import monotonic
+
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+    from course.instructor.grade.classroom import grade_class
+
+    start = monotonic()
+    columns = ("Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    hidden = not console.is_terminal
+    with Progress(*columns, console=console, transient=True, refresh_per_second=4) as bar:
+        task = bar.add_task(name, total=None, visible=not hidden)
+        results = grade_class(
+            folder,
+            name,
+            progress=lambda done, total: bar.update(task, completed=done, total=total),
+            **options,
+        )
+    count = int(bar.tasks[0].completed)
+    if count:
+        console.print(
+            f"Graded {counted(count, 'submission')} of {name} in {monotonic() - start:.1f} s."
+        )
+    elif any(result.standing != "missing" for result in results):
+        console.print(f"Nothing in {name} is new or changed.")
+    else:
+        console.print(f"Nobody has handed in {name}. Run `course collect {name}` first.")
+    return results
+
+
+def print_results(results: list["StudentResult"]) -> None:
+    """A table of scores, then the notes, then whatever needs the instructor."""
+    if not results:
+        return
+    rows = []
+    for result in results:
+        score = "-" if result.score is None else f"{result.score:g} / {result.max_score:g}"
+        late = f", {result.penalty:g} off for lateness" if result.penalty else ""
+        name = "" if result.name == result.student else f" ({result.name})"
+        rows.append((result.student + name, score, result.standing + late))
+    left, right = (max(len(row[column]) for row in rows) for column in (0, 1))
+    section("Students", [f"{who:<{left}}  {score:>{right}}  {how}" for who, score, how in rows])
+    counts = Counter(result.standing for result in results)
+    console.print("\n" + ", ".join(f"{standing}: {n}" for standing, n in counts.most_common()))
+    section("Notes", [f"{each.student}: {note}" for each in results for note in each.notes])
+    flags = [f"{each.student}: {flag.text}" for each in results for flag in each.flags]
+    advice = "Mend the cause and grade again, or unflag it in formgrader (Ctrl-Shift-F)."
+    section("Needs attention", flags, advice)
+    if any(question.points is None for each in results for question in each.questions):
+        console.print("\nSome answers wait for a marker, and count as 0 until then.")
+
+
+@commands.command()
+def mark(
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, help="The first port to try; 0 takes any free one.")
+    ] = 8888,
+    browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
+) -> None:
+    """Mark written answers in nbgrader's formgrader, on this machine only.
+
+    Example: course mark
+    """
+    from course.instructor.marking.formgrader import serve
+
+    def announce(address: str) -> None:
+        console.print(f"Mark at {address}\nMarks are saved as you go. Press Ctrl+C to stop.")
+
+    serve(CourseFolder.here(), port, browser, announce)
+
+
+@commands.command()
+def feedback(homework: Homework) -> None:
+    """Write each student a page with their score, explanations and work.
+
+    Example: course feedback hw2
+    """
+    from course.instructor.report.feedback import write_feedback
+
+    folder = CourseFolder.here()
+    pages = write_feedback(folder, folder.assignment(homework))
+    console.print(f"Wrote {counted(len(pages), 'feedback page')}, such as {pages[0]}")
+
+
+@commands.command()
+def report(homework: Homework) -> None:
+    """Write a page on the class: scores, hard questions and what to teach again.
+
+    Example: course report hw2
+    """
+    from course.instructor.report.overview import write_report
+
+    folder = CourseFolder.here()
+    console.print(f"Wrote {write_report(folder, folder.assignment(homework))}")
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    CANVAS = "canvas"
+    MOODLE = "moodle"
+
+
+@commands.command()
+def export(
+    names: Annotated[
+        list[str] | None, typer.Argument(metavar="[HW]...", help="Default: all that are graded.")
+    ] = None,
+    format: Annotated[
+        Format, typer.Option(case_sensitive=False, help="Who will read the file.")
+    ] = Format.CSV,
+    output: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Default: standard output.", dir_okay=False)
+    ] = None,
+    provisional: Annotated[
+        bool,
+        typer.Option("--provisional", help="Also send an LMS unmarked and flagged work's scores."),
+    ] = False,
+) -> None:
+    """Write the grades for a spreadsheet, Canvas or Moodle.
+
+    An LMS gets one file for each assignment, holding only the students whose grade is final.
+
+    Example: course export hw2 --format canvas --output hw2.csv
+    """
+    from course.instructor.export import export_csv, export_for_lms
+    from course.instructor.files import write_whole
+
+    folder = CourseFolder.here()
+    if format is Format.CSV:
+        tables = {"Grades": export_csv(folder, names or [])}
+    else:
+        tables = export_for_lms(folder, names or [], format, provisional)
+    if output is None and len(tables) > 1:
+        raise CourseError(
+            f"{format.title()} gets a file for each assignment. Name one of {', '.join(tables)}, "
+            "or add --output grades.csv to write them all."
+        )
+    for name, table in tables.items():
+        if output is None:
+            sys.stdout.buffer.write(table.to_bytes())
+            sys.stdout.flush()
+        else:
+            file = output if len(tables) == 1 else output.with_stem(f"{output.stem}-{name}")
+            write_whole(file, table.to_bytes())
+            print(f"{name}: wrote {file}", file=sys.stderr)
+        for note in table.notes:
+            print(f"  {note}", file=sys.stderr)
+
+
+@commands.command()
+def demo(
+    homework: Annotated[str, typer.Argument(metavar="[HW]")] = "hw5",
+    students: Annotated[int, typer.Option(min=1, max=10_000, help="The class's size.")] = 30,
+    directory: Annotated[
+        Path, typer.Option("--dir", metavar="DIR", help="A new folder, or an earlier demo's.")
+    ] = Path("demo"),
+    seed: Annotated[int, typer.Option(help="Chooses each student's answers.")] = 0,
+) -> None:
+    """Simulate a class, grade it, and compare each score with the one that was planted.
+
+    Example: course demo hw2 --students 200 --dir trial
+    """
+    from course import datasets
+    from course.instructor.demo.stage import stage_demo
+    from course.instructor.report.feedback import write_feedback
+    from course.instructor.report.overview import write_report
+    from course.instructor.sandbox.pool import can_confine
+
+    staged = stage_demo(homework, students, seed, directory)
+    folder, name = staged.folder, staged.assignment.name
+    console.print(f"Releasing {name} and grading {students} simulated students in {folder.root}")
+    if datasets.is_simulated(folder.root):
+        console.print("The data is simulated too. `course data` gets the real data.")
+    # Only the course's own code runs here, so the demo works where there is no confinement.
+    results = grade_with_progress(folder, name, confined=can_confine())
+    print_results(results)
+    if misgraded := staged.misgraded(results):
+        raise CourseError("These scores differ from the planted ones:\n" + "\n".join(misgraded))
+    console.print(f"\nAll {students} scores equal the planted ones.")
+    pages = write_feedback(folder, name)
+    console.print(f"Class report:    {write_report(folder, name)}")
+    console.print(f"A feedback page: {pages[-1]}")
+    console.print(
+        f"{folder.root} is an ordinary course folder: try `course mark` or `course export` there."
+    )

@@ -1,0 +1,114 @@
+"""The commands that start a course, and make what students get."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from course.console import console
+from course.instructor.config.folder import CourseFolder
+
+commands = typer.Typer()
+
+
+@commands.command()
+def init(directory: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Start a course folder that holds all the units.
+
+    Example: course init regression-2027
+    """
+    from course.instructor.starter import bundled_course, copy_course
+
+    copy_course(bundled_course(), directory)
+    console.print(f"Started a course in {directory}. It holds the solutions, so keep it private.")
+    console.print("Next, in that folder: `course data`, then `course release`.")
+
+
+@commands.command()
+def release(
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[HW]...", help="Names or prefixes. The default is all of source/."),
+    ] = None,
+) -> None:
+    """Make the students' notebooks in release/, and record the answer keys.
+
+    Example: course release hw2
+    """
+    from course.instructor.release.step import release_all
+
+    folder = CourseFolder.here()
+    chosen = [folder.assignment(name) for name in names or folder.assignments()]
+    for line in release_all(folder, chosen):
+        console.print(line)
+
+
+Units = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="[HW]...", help="Homework to include, each with its unit's lecture."),
+]
+
+
+@commands.command()
+def publish(
+    target: Annotated[Path, typer.Argument(metavar="DIR", help="New, or published to before.")],
+    names: Units = None,
+    url: Annotated[
+        str, typer.Option(help="Where students fetch updates. The default is DIR's origin.")
+    ] = "",
+) -> None:
+    """Write and commit the repository that students copy. It holds no solution.
+
+    With no HW, a new DIR gets the whole course, and an old one only updates to what it has.
+
+    Example: course publish ../students hw1
+    """
+    from course.instructor.publish.publication import publish
+
+    done = publish(CourseFolder.here(), target, names or [], url)
+    console.print(f"{target} holds: {', '.join(done.units)}.")
+    for name in done.removed:
+        console.print(f"Removed {name}, which is no longer handed out.")
+    if done.removed:
+        console.print(
+            "Removed files stay in the repository's history. If one is private and you have not "
+            "pushed it, publish to a new folder; if you have, treat it as seen."
+        )
+    for name in done.added:
+        console.print(f"Added {name}")
+    for name in done.corrected:
+        console.print(f"Kept {name} as students have it. Its changes are in ERRATA.md beside it.")
+    if done.committed:
+        console.print(f"Committed in {target}. Students get it once you push from there.")
+    else:
+        console.print(f"{target} is up to date.")
+    if not done.url:
+        console.print(
+            "It has no address yet. Publish again with --url ADDRESS before students copy it, "
+            "so that their `python update.py` knows where to look."
+        )
+
+
+@commands.command()
+def site(
+    target: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="The default is the course's site/.")
+    ] = None,
+    names: Units = None,
+) -> None:
+    """Build the executed lectures and the homework prompts into a static site.
+
+    With no HW it holds the whole course.
+
+    Example: course site
+    """
+    from course.instructor.site.build import build_site
+
+    folder = CourseFolder.here()
+    target = target or folder.root / "site"
+    with console.status("Running the lectures and building the pages"):
+        units, warnings = build_site(folder, target, names or [])
+    for warning in warnings:
+        console.print(warning, style="yellow")
+    console.print(f"The site holds: {', '.join(units)}.")
+    console.print(f"Open {target / 'index.html'}, or copy the folder to any static host.")

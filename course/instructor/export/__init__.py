@@ -1,1 +1,0 @@
-"""Writes grades for a spreadsheet, Canvas or Moodle."""

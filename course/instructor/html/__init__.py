@@ -1,0 +1,1 @@
+"""Draws notebooks and their outputs as HTML in which nothing that a student wrote runs."""

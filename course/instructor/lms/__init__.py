@@ -1,0 +1,1 @@
+"""A module for each learning management system, and what they share."""

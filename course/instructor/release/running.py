@@ -1,0 +1,57 @@
+"""Runs an assignment's own code: sets up a sandbox for it, and lists its solution's cells."""
+
+from pathlib import Path
+
+from course import datasets
+from course.instructor.assignment.source import Assignment
+from course.instructor.config.folder import CONFIG_FILE, STEPS
+from course.instructor.sandbox.job import Code
+from course.instructor.sandbox.pool import Sandbox
+from course.notebook.outline import Role
+
+
+def open_sandbox(
+    assignments: list[Assignment], workers: int | None = None, confined: bool = True
+) -> Sandbox:
+    """It warms up with the libraries and data that the assignments seem to use."""
+    folder = assignments[0].folder
+    located = {
+        name: path for name in datasets.NAMES if (path := datasets.locate(name, folder.root))
+    }
+    named = {name for each in assignments for name in each.named_data}
+    own = (folder.database, CONFIG_FILE, "course.toml", "attempts", ".git", folder.keys, ".")
+    return Sandbox(
+        limits=folder.settings.limits,
+        workers=workers,
+        imports=dict.fromkeys(name for each in assignments for name in _imports(each)),
+        data={name: path for name, path in located.items() if name in named},
+        spare_data=located,
+        secret=[*map(folder.step, (*STEPS, "solution")), *(folder.root / each for each in own)],
+        confined=confined,
+    )
+
+
+def solution_code(assignment: Assignment, stem: str) -> dict[str, Code]:
+    """A notebook's code cells with the author's answers in, by nbgrader id or else cell id."""
+    solutions = assignment.solutions[stem]
+    return {
+        cell.name or cell.id: Code(
+            solutions.get(cell.name, cell.master.source), is_test=cell.role is Role.TEST
+        )
+        for cell in assignment.outlines[stem].cells
+        if cell.kind == "code"
+    }
+
+
+def _imports(assignment: Assignment) -> list[str]:
+    """What may be a module that the notebooks import, less the modules that lie beside them."""
+    found = []
+    for names in assignment.code:
+        found += names.imports
+        # These import a library behind the notebook's back.
+        if "trendline" in names.keywords:
+            found.append("statsmodels.api")
+        if any(each.endswith((".plot", ".hist")) for each in names.attributes):
+            found.append("matplotlib.pyplot")
+    local = {Path(name.split("/")[0]).stem for name in assignment.files if name.endswith(".py")}
+    return [name for name in found if name.partition(".")[0] not in local]

@@ -1,0 +1,10 @@
+"""Reads notebooks, and tells which cells answer which question. Standard library only.
+
+The grader and `course check` both go through here, so they see the same answers.
+"""
+
+# What lies beside a released notebook.
+FINGERPRINT_FILE = "fingerprint.json"
+ERRATA_FILE = "ERRATA.md"
+# The output in which a check leaves its result.
+CARD_TYPE = "application/vnd.course.card+json"

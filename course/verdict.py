@@ -1,0 +1,38 @@
+"""The result of judging one question."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+# The variant of an answer that matches nothing in the key.
+UNRECOGNISED = "unrecognised"
+# How the variant of a free choice starts.
+CHOICE = "choice"
+
+
+class Status(StrEnum):
+    RIGHT = "right"
+    WRONG = "wrong"
+    NOT_ATTEMPTED = "not attempted"
+    FAULT = "grader fault"
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    points: float = 0
+    # Speaks only of the student's own answer, never of an expected value.
+    message: str = ""
+    # The known mistake or free choice that the answer matches, by its id; empty for the solution.
+    variant: str = UNRECOGNISED
+    # For a known mistake: the lecture section that teaches the point.
+    section: str = ""
+    # Equal for wrong answers that behave alike and match no known mistake.
+    signature: str = ""
+
+    @property
+    def is_recognised(self) -> bool:
+        return self.variant != UNRECOGNISED
+
+    @property
+    def is_known_mistake(self) -> bool:
+        return self.status == Status.WRONG and self.is_recognised
