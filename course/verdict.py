@@ -16,6 +16,13 @@ class Status(StrEnum):
     FAULT = "grader fault"
 
 
+class Waiver(StrEnum):
+    """What students are told of a question that `course.toml` takes out of the grading."""
+
+    FULL_MARKS = "Everyone gets this question's points, whatever their answer."
+    DROPPED = "This question has been dropped, and does not count."
+
+
 @dataclass(frozen=True)
 class Verdict:
     status: Status

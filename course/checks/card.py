@@ -10,12 +10,14 @@ from course.notebook import CARD_TYPE
 
 RECORDED = "recorded"
 UNCHECKED = "unchecked"
+WAIVED = "not graded"
 
 _LOOKS = {
     "right": ("✓", "Right", "#009E73"),
     "wrong": ("✗", "Not right yet", "#D55E00"),
     "not attempted": ("○", "Not attempted", "#888888"),
     RECORDED: ("✎", "Answer recorded", "#0072B2"),
+    WAIVED: ("–", "Not graded", "#0072B2"),
     UNCHECKED: ("!", "Not checked", "#E69F00"),
 }
 

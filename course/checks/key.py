@@ -64,6 +64,8 @@ class Key:
     # For `course check`: each notebook as it was handed out, and the corrections since.
     handout: dict[str, Any] = field(default_factory=dict)
     errata: list[str] = field(default_factory=list)
+    # What the card says of each question that is no longer graded.
+    waivers: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def read(cls, path: Path) -> Self:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from course.checks.card import RECORDED, UNCHECKED, Card
+from course.checks.card import RECORDED, UNCHECKED, WAIVED, Card
 from course.checks.judge import judge
 from course.checks.key import KEYS_FOLDER, Key
 from course.checks.observe import Check, observe
@@ -47,6 +47,8 @@ def _judge_with_key(question: str, observed: dict[str, Any]) -> Card:
 def _judge_visible(question: str, observed: dict[str, Any]) -> Card:
     try:
         fingerprint = Key.read(_fingerprint_path())
+        if question in fingerprint.waivers:
+            return Card(question, WAIVED, fingerprint.waivers[question])
         key = fingerprint.questions[question]
     except (OSError, ValueError, LookupError, TypeError):
         advice = f"Keep this notebook in its own folder, beside the course's {FINGERPRINT_FILE}."

@@ -16,9 +16,11 @@ from course.instructor.assignment import gate
 from course.instructor.assignment.private import Regions
 from course.instructor.assignment.questions import CheckedQuestion, is_notes, read_questions
 from course.instructor.config.folder import CourseFolder
+from course.instructor.config.settings import SETTINGS_FILE, suggestion
 from course.notebook.cells import Cell, Notebook, Unreadable, read_notebook
 from course.notebook.names import Names, read_names
 from course.notebook.outline import POSITIONAL_ID, Outline
+from course.verdict import Waiver
 
 LECTURES = "lectures"
 
@@ -58,6 +60,22 @@ class Assignment:
             with path.open("rb") as file:
                 content.update(name.encode() + hashlib.file_digest(file, "sha256").digest())
         return content.hexdigest()
+
+    @cached_property
+    def waivers(self) -> dict[str, Waiver]:
+        """By question id."""
+        ids = [each.id for outline in self.source_outlines.values() for each in outline.questions]
+        waivers: dict[str, Waiver] = {}
+        for waiver in Waiver if ids else ():
+            for id in self.folder.table(heading := waiver.name.lower()).get(self.name, []):
+                place = f"{SETTINGS_FILE}: [{heading}] names '{id}', which"
+                if id not in ids:
+                    raise CourseError(
+                        f"{place} is no question of {self.name}.{suggestion(id, ids)}"
+                    )
+                if waivers.setdefault(id, waiver) is not waiver:
+                    raise CourseError(f"{place} is under [full_marks] too. Keep one.")
+        return waivers
 
     @cached_property
     def solutions(self) -> dict[str, dict[str, str]]:

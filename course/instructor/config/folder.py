@@ -17,7 +17,7 @@ from traitlets.config.loader import (
 )
 
 from course.errors import CourseError
-from course.instructor.config.settings import Settings, read_settings
+from course.instructor.config.settings import SETTINGS_FILE, Settings, read_settings
 
 CONFIG_FILE = "nbgrader_config.py"
 STEPS = ("source", "release", "submitted", "autograded", "feedback")
@@ -109,6 +109,22 @@ class CourseFolder:
         problem = "fits several assignments" if matches else "is not an assignment"
         choices = ", ".join(matches or names) or "none; put a notebook in source/<name>/"
         raise CourseError(f"'{name}' {problem}. Choose from: {choices}.")
+
+    def table(self, heading: str) -> dict[str, Any]:
+        """A table of `course.toml`, by the full name of each assignment that it names."""
+        named: dict[str, str] = {}
+        entries = getattr(self.settings, heading)
+        for key in entries:
+            try:
+                name = self.assignment(key)
+            except CourseError as error:
+                raise CourseError(f"{SETTINGS_FILE}: in [{heading}], {error}") from None
+            if named.setdefault(name, key) != key:
+                raise CourseError(
+                    f"{SETTINGS_FILE}: in [{heading}], '{named[name]}' and '{key}' both mean "
+                    f"{name}. Keep one."
+                )
+        return {name: entries[key] for name, key in named.items()}
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -108,6 +108,9 @@ class Settings(_Table):
     late: LatePolicy | None = None
     extensions: dict[str, dict[str, Moment]] = {}
     handed_in: dict[str, dict[str, Moment]] = {}
+    # The questions of each assignment that everyone gets the points of, or that do not count.
+    full_marks: dict[str, list[str]] = {}
+    dropped: dict[str, list[str]] = {}
 
     def in_utc(self, moment: datetime, what: str) -> datetime:
         """Place a moment in time. One without a zone is in the course's; `what` names it."""

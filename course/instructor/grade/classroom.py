@@ -20,8 +20,9 @@ from course.instructor.gradebook.register import register
 from course.instructor.gradebook.results import read_facts, read_results
 from course.instructor.gradebook.standing import Facts
 from course.instructor.gradebook.store import store
+from course.instructor.release.keys import LIBRARIES, current_key
 from course.instructor.release.running import open_sandbox
-from course.instructor.release.step import LIBRARIES, current_key, release
+from course.instructor.release.step import release
 from course.instructor.sandbox.pool import Sandbox
 from course.instructor.submitted import submitted_files
 

@@ -14,7 +14,8 @@ from course.instructor.publish import units
 from course.instructor.publish.repository import Repository
 from course.instructor.publish.scaffold import data_files, scaffold
 from course.instructor.release.fingerprint import fingerprint
-from course.instructor.release.step import current_key, release, released_files
+from course.instructor.release.keys import current_key
+from course.instructor.release.step import release, released_files
 from course.notebook import ERRATA_FILE, FINGERPRINT_FILE
 from course.notebook.cells import Cell, Notebook, read_notebook
 

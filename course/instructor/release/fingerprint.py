@@ -17,7 +17,9 @@ def fingerprint(assignment: Assignment, key: Key) -> Key:
         sealed(key.questions),
         key.data,
         handout={stem: notebook.to_json() for stem, notebook in handout.notebooks.items()},
-        errata=[line.removeprefix("- ") for line in lines if line.startswith("- ")],
+        errata=[line.removeprefix("- ") for line in lines if line.startswith("- ")]
+        + [f"{id}: {waiver}" for id, waiver in assignment.waivers.items()],
+        waivers=dict(assignment.waivers),
     )
 
 

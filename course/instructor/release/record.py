@@ -1,8 +1,8 @@
 """Records an answer key by running the solution, each free choice and each known mistake."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 from course import datasets
@@ -33,15 +33,22 @@ class Scenario:
         return " with ".join(f"{answer.id} of {name}" for name, answer in self.departures.items())
 
 
-def record(assignment: Assignment, sandbox: Sandbox) -> Key:
-    """Also notes the data sets that the runs ask for, however the code spells that."""
+def record(assignment: Assignment, sandbox: Sandbox, left_out: Collection[str] = ()) -> Key:
+    """Also notes the data sets that the runs ask for, however the code spells that.
+
+    The questions that are `left_out` get no key, and their cells may fail.
+    """
     keys: dict[str, QuestionKey] = {}
     used = set(assignment.named_data)
     for notebook in assignment.sources:
         questions = [each for each in assignment.questions if each.notebook == notebook]
+        excused = [(each.id, each.answer_cell) for each in questions if each.id in left_out]
+        questions = [each for each in questions if each.id not in left_out]
         scenarios = [Scenario(questions), *_scenarios(questions)]
         runs = _run(assignment, notebook, scenarios, sandbox, used)
         require_data(assignment, sorted(used))
+        for name in chain(*excused):
+            del runs[0][name]
         try:
             if assignment.name != LECTURES:
                 keys |= _keys(scenarios, runs)
@@ -76,11 +83,11 @@ def _keys(scenarios: list[Scenario], runs: list[dict[str, CellRun]]) -> dict[str
 def _scenarios(questions: list[CheckedQuestion]) -> Iterator[Scenario]:
     """Every way along its chain to each question, with at most one mistake on the way."""
     for last in questions:
-        chain = [each for each in questions if each.id in (*last.ancestors, last.id)]
-        for answers in product(*([each.solution, *each.choices, *each.mistakes] for each in chain)):
+        line = [each for each in questions if each.id in (*last.ancestors, last.id)]
+        for answers in product(*([each.solution, *each.choices, *each.mistakes] for each in line)):
             if sum(bool(answer.says) for answer in answers) <= 1:
-                pairs = zip(chain, answers, strict=True)
-                yield Scenario(chain, {each.id: answer for each, answer in pairs if answer.id})
+                pairs = zip(line, answers, strict=True)
+                yield Scenario(line, {each.id: answer for each, answer in pairs if answer.id})
 
 
 def _run(

@@ -1,13 +1,8 @@
 """Brings an assignment's release/, key and gradebook entry in line with its source."""
 
-import hashlib
 from collections.abc import Iterator
-from contextlib import nullcontext, suppress
-from dataclasses import replace
-from importlib.metadata import version
-from pathlib import Path
 
-from course import checks, datasets
+from course import datasets
 from course.checks.key import Key
 from course.errors import CourseError
 from course.instructor.assignment.source import LECTURES, Assignment, read_assignment
@@ -16,12 +11,11 @@ from course.instructor.files import write_whole
 from course.instructor.gradebook.database import connect
 from course.instructor.gradebook.register import register
 from course.instructor.release.fingerprint import fingerprint
-from course.instructor.release.record import NoData, record, require_data
+from course.instructor.release.keys import current_key
+from course.instructor.release.record import NoData
 from course.instructor.release.running import open_sandbox
-from course.instructor.sandbox.pool import Sandbox, can_confine
+from course.instructor.sandbox.pool import can_confine
 from course.notebook import FINGERPRINT_FILE
-
-LIBRARIES = ("numpy", "pandas", "plotly", "scikit-learn", "scipy", "statsmodels")
 
 
 def release_all(folder: CourseFolder, names: list[str]) -> Iterator[str]:
@@ -83,42 +77,3 @@ def write_release(assignment: Assignment, files: dict[str, bytes]) -> None:
         path = assignment.folder.path("release", assignment.name) / name
         if not path.is_file() or path.read_bytes() != content:
             write_whole(path, content)
-
-
-def stored_key(assignment: Assignment) -> Key | None:
-    """The key, if it needs no run: it is up to date, or the notebooks have no use for one."""
-    imports = {name.partition(".")[0] for names in assignment.code for name in names.imports}
-    if "course" not in imports and not any(name.endswith(".py") for name in assignment.files):
-        return Key({})
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        key = Key.read(_key_path(assignment))
-        if key.digest == _key_digest(assignment, list(key.data)):
-            return key
-    return None
-
-
-def current_key(assignment: Assignment, sandbox: Sandbox | None = None) -> Key:
-    require_data(assignment, assignment.named_data)
-    if key := stored_key(assignment):
-        return key
-    # Only the author's own code runs here, so this works where there is no confinement too.
-    with (
-        nullcontext(sandbox) if sandbox else open_sandbox([assignment], None, can_confine()) as box
-    ):
-        key = record(assignment, box)
-    key = replace(key, digest=_key_digest(assignment, list(key.data)))
-    write_whole(_key_path(assignment), key.to_bytes())
-    return key
-
-
-def _key_path(assignment: Assignment) -> Path:
-    return assignment.folder.keys / f"{assignment.name}.json"
-
-
-def _key_digest(assignment: Assignment, data: list[str]) -> str:
-    """Changes with the source, the data, the libraries and the checks' own code."""
-    digests = [datasets.digest(name, assignment.folder.root) for name in data]
-    content = hashlib.sha256(repr([assignment.digest, digests, *map(version, LIBRARIES)]).encode())
-    for path in sorted(Path(checks.__file__).parent.glob("*.py")):
-        content.update(path.read_bytes())
-    return content.hexdigest()
