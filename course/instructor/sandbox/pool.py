@@ -40,6 +40,7 @@ class Sandbox:
         secret: Iterable[Path] = (),
         confined: bool = True,
         spare_data: Mapping[str, Path] | None = None,
+        shared: Mapping[str, Path] | None = None,
     ) -> None:
         if confined and not can_confine():
             raise CourseError(
@@ -59,6 +60,7 @@ class Sandbox:
             data=_resolved(data),
             spare_data=_resolved(spare_data),
             secret=[str(Path(path).resolve()) for path in secret],
+            shared=_resolved(shared),
             confined=confined,
             font_cache=str(user_cache_path("regression-course") / "fonts"),
         ).save()

@@ -5,6 +5,7 @@ kernel replies with three: how the cell ended, what a check observed, and the ou
 """
 
 import json
+import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
@@ -24,10 +25,7 @@ class Scratch:
     """The only folder that a kernel may write to."""
 
     root: Path
-
-    @property
-    def work(self) -> Path:
-        return self.root / "work"
+    work: Path
 
     @property
     def home(self) -> Path:
@@ -63,8 +61,21 @@ class Plan:
     # Data sets that a notebook may ask for, but that are not worth parsing in advance.
     spare_data: dict[str, str]
     secret: list[str]
+    # Readable files and folders, by their path from the course's root.
+    shared: dict[str, str]
     confined: bool
     font_cache: str
+
+    def links(self) -> dict[str, str]:
+        """The shared paths as a notebook in autograded/student/hw/ or source/hw/ names them."""
+        keys = {os.path.normpath(key): path for key, path in self.shared.items()}
+        named = [key for key in keys if not Path(key).anchor and Path(key).name not in ("", "..")]
+        return {f"{up}/{key}": keys[key] for up in ("../../..", "../..") for key in sorted(named)}
+
+    def scratch(self, root: Path) -> "Scratch":
+        """The working folder lies deep enough for every link to fall inside `root`."""
+        depth = max((Path(link).parts.count("..") for link in self.links()), default=0)
+        return Scratch(root, root.joinpath(*["_"] * depth, "work"))
 
     def save(self) -> None:
         Path(self.runtime, "plan.json").write_text(json.dumps(asdict(self)), encoding="utf-8")

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import course
 from course.instructor.sandbox.confine.syscalls import syscall
+from course.instructor.sandbox.protocol import Plan
 
 _EXECUTE, _WRITE_FILE, _READ_FILE, LIST = 1, 2, 4, 8
 _MAKE_DEVICE_OR_SOCKET = 1 << 6 | 1 << 9 | 1 << 11
@@ -51,10 +52,16 @@ def restrict(grants: Iterable[Grant], version: int) -> None:
 
 
 class ReadAccess:
-    def __init__(self, secret: Iterable[str], extra: Iterable[str], home: str) -> None:
+    def __init__(self, plan: Plan) -> None:
         # An installed package carries the course's own source.
-        self._secret = {*map(Path, secret), _PACKAGE / "instructor" / "template"}
-        self._libraries = self._library_folders(Path(home))
+        self._secret = {*map(Path, plan.secret), _PACKAGE / "instructor" / "template"}
+        # A shared folder may hold the temporary one, and with it the other submissions.
+        self._closed = {*self._secret, Path(plan.runtime)}
+        self._libraries = self._library_folders(Path(plan.grader_home))
+        extra = [f"{plan.runtime}/bin", *plan.data.values(), *plan.spare_data.values()]
+        # A shared path may lie in the course's root, but not in a secret within it, like source/.
+        inner = {path for path in self._secret if not self._secret.isdisjoint(path.parents)}
+        extra += [path for path in plan.shared.values() if inner.isdisjoint(Path(path).parents)]
         system = [path for pattern in _SYSTEM.split() for path in glob(pattern)]  # noqa: PTH207
         prefixes = (sys.prefix, sys.base_prefix)
         # An environment that was made in the course folder itself is readable only in these parts.
@@ -85,11 +92,11 @@ class ReadAccess:
         return set(filter(is_library, _resolved(filter(None, sys.path))))
 
     def _holds_secret(self, path: Path) -> bool:
-        return any(str(each).startswith(f"{path}/") for each in self._secret)
+        return any(str(each).startswith(f"{path}/") for each in self._closed)
 
     def _carve(self, path: Path) -> Iterator[Grant]:
         """Landlock cannot take a part out of a tree, so grant what lies around each secret."""
-        if path in self._secret or path.is_symlink() or not path.exists():
+        if path in self._closed or path.is_symlink() or not path.exists():
             return
         if not self._holds_secret(path):
             yield str(path), READ_TREE if path.is_dir() else READ_FILE

@@ -19,8 +19,7 @@ class Confinement:
     """Worked out once in the server, and entered by each kernel."""
 
     def __init__(self, plan: Plan) -> None:
-        extra = [f"{plan.runtime}/bin", *plan.data.values(), *plan.spare_data.values()]
-        self.access = ReadAccess(plan.secret, extra, plan.grader_home)
+        self.access = ReadAccess(plan)
         self._version = landlock_version()
         self._filter = seccomp.Filter(platform.machine(), self._version >= landlock.SCOPES_SINCE)
 

@@ -8,7 +8,6 @@ import socket
 import sys
 import tempfile
 from contextlib import suppress
-from multiprocessing import heap
 from os import _exit, getpid
 from pathlib import Path
 from typing import Any
@@ -44,7 +43,6 @@ class Kernel:
             from course.instructor.sandbox.confine.main import Confinement
 
             self._confinement = Confinement(plan)
-            heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
         os.cpu_count = lambda: _CORES
         # The shell comes first: libraries choose how to display things when they are imported.
         shell = make_shell(self._outputs)
@@ -59,7 +57,7 @@ class Kernel:
 
     def serve(self, channel: socket.socket, folder: Path) -> None:
         channel.set_inheritable(False)
-        scratch = Scratch(folder)
+        scratch = self._plan.scratch(folder)
         self._outputs.pid = pid = getpid()
         self._move_in(scratch)
         try:

@@ -14,9 +14,9 @@ def _ignore_pip_install() -> None:
 
 _ignore_pip_install()
 if os.environ.get("COURSE_CONFINED"):
-    import course_private_memory
+    import course_multiprocessing
 
-    course_private_memory.install()
+    course_multiprocessing.install()
     try:
         os.close(os.open("/proc/self/stat", os.O_RDONLY))
     except PermissionError:

@@ -34,8 +34,14 @@ class Launcher:
             raise Dismissed
 
     def make_scratch(self) -> Scratch:
-        scratch = Scratch(Path(tempfile.mkdtemp(dir=self._folder)))
-        scratch.work.mkdir()
+        scratch = self.plan.scratch(Path(tempfile.mkdtemp(dir=self._folder)))
+        scratch.work.mkdir(parents=True)
+        for name, target in self.plan.links().items():
+            link = Path(os.path.normpath(scratch.work / name))
+            # What lies inside another shared folder is reached through that folder's link.
+            if link.resolve() == link and not link.exists():
+                link.parent.mkdir(parents=True, exist_ok=True)
+                link.symlink_to(target)
         scratch.home.mkdir()
         for file in (*scratch.streams.values(), scratch.data_log):
             file.write_bytes(b"")
