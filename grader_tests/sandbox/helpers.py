@@ -16,6 +16,10 @@ def check(source):
     return Code(dedent(source), is_test=True)
 
 
+def set_up(source):
+    return Code(dedent(source), is_setup=True)
+
+
 def job(*cells, name="job", files=None):
     cells = [Code(dedent(each)) if isinstance(each, str) else each for each in cells]
     return Job(name, cells, files or {})

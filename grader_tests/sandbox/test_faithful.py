@@ -89,6 +89,23 @@ def test_outputs_equal_a_real_kernels(both, name):
         nbformat.validate(output, "output", version=4, version_minor=5)
 
 
+def test_a_test_sees_the_history_of_a_real_kernel(box, tmp_path):
+    look = "print(In[-2], In[-1], len(_ih), _i, _i1, Out, _, __, _2, get_ipython().execution_count)"
+    cells = ["1 + 1", check("5"), " ", check("assert 0"), "x = 'answer'", check(look), "len(In), _"]
+    ours = run(box, *cells).cells
+    sources = [each.source for each in job(*cells).cells]
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
+    NotebookClient(
+        notebook, allow_errors=True, resources={"metadata": {"path": tmp_path}}
+    ).execute()
+    assert list(map(text, ours)) == list(map(text, notebook.cells))
+
+
+def test_a_crashed_cell_keeps_its_place_in_the_history(box):
+    result = run(box, "import os", "os._exit(0)", check("print(In[1:-1])"))
+    assert text(result.cells[2]) == "['import os', 'os._exit(0)']"
+
+
 def test_output_written_past_python_is_kept(box):
     (cell,) = run(box, "import os\nos.write(1, b'one ')\nos.system('echo two >&2');").cells
     assert comparable(cell.outputs) == ({"stdout": "one ", "stderr": "two\n"}, [])

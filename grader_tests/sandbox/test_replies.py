@@ -58,9 +58,12 @@ def test_bytes_without_the_token_are_refused(lines):
 
 
 @seeded
-@given(values, values, values, st.binary() | values.map(lambda v: json.dumps(v).encode()))
-def test_a_reply_with_the_token_is_still_checked(error, message, value, body):
-    ending = json.dumps({"token": "t", "error": error, "message": message, "value": value})
+@given(values, values, values, values, st.binary() | values.map(lambda v: json.dumps(v).encode()))
+def test_a_reply_with_the_token_is_still_checked(error, message, value, finding, body):
+    findings = dict.fromkeys(["denied", "suspicion", "spoiled"], finding)
+    ending = json.dumps(
+        {"token": "t", "error": error, "message": message, "value": value} | findings
+    )
     transcript = Transcript(Limits())
     assert_valid(transcript.outputs(body, {}, 1))
     json.dumps(transcript.observed(body), ensure_ascii=False).encode()
@@ -68,6 +71,8 @@ def test_a_reply_with_the_token_is_still_checked(error, message, value, body):
         reply = read_reply(b"\n".join([ending.encode(), b"null", b"[]", b""]), "t")
         assert isinstance(reply.error, str | None)
         assert isinstance(reply.value, bool | float | None)
+        assert (reply.denied + reply.suspicion).isprintable()
+        assert all(map(str.isidentifier, reply.spoiled))
 
 
 @pytest.mark.parametrize(

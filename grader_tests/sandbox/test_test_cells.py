@@ -70,6 +70,13 @@ def test_a_tests_text_shows_nowhere(box):
     assert "424242" not in str(result)
 
 
+def test_a_test_that_reads_the_history_leaves_no_text_in_it(box):
+    look = "print(In, _i, _ii, _i1, vars(get_ipython().history_manager))\n%history"
+    result = run(box, check("assert '424242' not in In[-1]"), look)
+    assert endings(result) == ["raised", "finished"]
+    assert "424242" not in str(result)
+
+
 def test_the_last_expression_is_the_value(box):
     values = {
         "2": 2.0,

@@ -11,6 +11,10 @@ class Code:
     source: str
     # A test is compiled and run beyond the reach of what earlier cells did to the shell.
     is_test: bool = False
+    # A set-up cell is the course's own, and the variables that it binds are the given ones.
+    is_setup: bool = False
+    # Before this cell runs, the given variables and any that a reset removed are put back.
+    restores: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,12 @@ class CellRun:
     value: bool | float | None = None
     # What the cell's `checks.grade` call observed. JSON from the student's process: untrusted.
     observed: Any = None
+    # What confinement denied to a cell that did not finish, such as "the network".
+    denied: str = ""
+    # Why a plain test's passing may be forged, such as "`np.isclose` was replaced".
+    suspicion: str = ""
+    # The given variables that a student's cell rebound, deleted or changed in place.
+    spoiled: list[str] = field(default_factory=list)
 
 
 @dataclass

@@ -1,7 +1,8 @@
 """What the sandbox's processes agree on.
 
-The kernel greets with a line of JSON. Then the warden sends a line of JSON for each cell, and the
-kernel replies with three: how the cell ended, what a check observed, and the outputs.
+The kernel greets with a line of JSON. Then the warden sends a line of JSON for the job and one for
+each cell, and the kernel replies to a cell with three: how it ended, what a check observed, and the
+outputs.
 """
 
 import json
@@ -13,6 +14,8 @@ from typing import Self
 from course.instructor.config.limits import MB, Limits
 
 OBSERVED_BYTES = 16 * MB
+# SIGKILL and SIGTERM, with which a system that is short of memory ends a process.
+FATAL_SIGNALS = (9, 15)
 CUT_NOTICE = "\n[The rest of this cell's output was cut: it is over the size limit.]\n"
 
 
@@ -37,9 +40,9 @@ class Scratch:
         return self.root / "install"
 
     @property
-    def data_log(self) -> Path:
-        """Names the data sets that the notebook has asked for. It outlasts a crash."""
-        return self.root / "data"
+    def journal(self) -> Path:
+        """Lines of "data NAME", "signalled PID" and "killed PID", which outlast a crash."""
+        return self.root / "journal"
 
     @property
     def streams(self) -> dict[str, Path]:

@@ -18,7 +18,10 @@ from course import datasets
 from course.errors import CourseError
 from course.instructor.config.limits import MB
 from course.instructor.sandbox import runtime
+from course.instructor.sandbox.job import Code
 from course.instructor.sandbox.kernel.cells import CellRunner
+from course.instructor.sandbox.kernel.denials import Denials
+from course.instructor.sandbox.kernel.journal import start_journal
 from course.instructor.sandbox.kernel.outputs import Outputs, message, to_json
 from course.instructor.sandbox.kernel.shell import make_shell
 from course.instructor.sandbox.kernel.warmup import font_lists, warm_up
@@ -46,12 +49,12 @@ class Kernel:
         os.cpu_count = lambda: _CORES
         # The shell comes first: libraries choose how to display things when they are imported.
         shell = make_shell(self._outputs)
-        self._runner = CellRunner(shell)
         with shell.builtin_trap:
             state.pinned_data.update({name: Path(file) for name, file in plan.spare_data.items()})
             datasets.pin({name: Path(file) for name, file in plan.data.items()})
             if warm:
                 warm_up(plan.imports, self._is_public)
+        self._runner = CellRunner(shell)
         self._outputs.take()
         self._running = False
 
@@ -72,7 +75,11 @@ class Kernel:
         else:
             channel.sendall(greeting)
         send, requests = channel.sendall, channel.makefile("rb")
-        _seed(int(requests.readline()))
+        start_journal(scratch.journal, signals_are_supervised=bool(listeners))
+        self._denials = Denials(scratch)
+        job = _from_json(requests.readline().decode())
+        _seed(job["seed"])
+        self._runner.start(scratch.root, job["keeps_copies"])
         for line in requests:
             reply = self._answer(_from_json(line.decode()))
             if getpid() != pid:
@@ -81,17 +88,29 @@ class Kernel:
 
     def _answer(self, request: dict[str, Any]) -> bytes:
         signal.signal(signal.SIGINT, self._interrupt)
+        cell = Code(**request["cell"])
+        self._denials.looked_up_host = False
+        self._runner.prepare(cell)
         self._running = True
-        error = self._runner.run(request["source"], request["is_test"])
+        result = self._runner.skip(cell) if request["skips"] else self._runner.run(cell)
         self._running = False
+        if getpid() == self._outputs.pid:
+            self._runner.review(cell, result)
+        outputs, denied = self._outputs.take(), ""
+        if self._confinement and (error := result.error) is not None:
+            with suppress(Exception):
+                denied = self._denials.behind(error, outputs)
         ending = {
             "token": request["token"],
-            "error": None if error is None else type(error).__name__,
-            "message": "" if error is None else message(error),
-            "value": self._runner.value,
+            "error": None if result.error is None else type(result.error).__name__,
+            "message": "" if result.error is None else message(result.error),
+            "value": result.value,
+            "denied": denied,
+            "suspicion": result.suspicion[:200],
+            "spoiled": [name for name in result.spoiled if len(name) <= 60][:50],
         }
-        observed = self._runner.observed if len(self._runner.observed) < OBSERVED_BYTES else "null"
-        return f"{to_json(ending)}\n{observed}\n{self._outputs.take()}\n".encode()
+        observed = result.observed if len(result.observed) < OBSERVED_BYTES else "null"
+        return f"{to_json(ending)}\n{observed}\n{outputs}\n".encode()
 
     def _interrupt(self, *_: object) -> None:
         if self._running:
@@ -109,7 +128,6 @@ class Kernel:
         os.environ.update(runtime.own_folders(scratch.home))
         os.environ["COURSE_INSTALL_MARK"] = str(scratch.install_mark)
         tempfile.tempdir = None
-        state.used_data = _LoggedData(scratch.data_log)
         self._write_fonts()
         sys.argv = ["ipykernel_launcher.py"]
         # As in Jupyter, a file beside the notebook hides a package but not the standard library.
@@ -136,23 +154,6 @@ class Kernel:
         for kind, cap in caps.items():
             with suppress(ValueError):  # The limit in force is lower already.
                 resource.setrlimit(kind, (int(cap), int(cap)))
-
-
-class _LoggedData(dict[str, str]):
-    """Tells the warden of each data set at the moment when the notebook asks for it."""
-
-    def __init__(self, log: Path) -> None:
-        self._log = log
-
-    def __setitem__(self, name: str, digest: str) -> None:
-        if name not in self:
-            with suppress(OSError), self._log.open("a", encoding="utf-8") as log:
-                log.write(f"{name}\n")
-        super().__setitem__(name, digest)
-
-    def setdefault(self, name: str, digest: str = "", /) -> str:
-        self[name] = self.get(name, digest)
-        return self[name]
 
 
 def _seed(seed: int) -> None:

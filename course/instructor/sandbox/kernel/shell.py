@@ -6,6 +6,7 @@ import io
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NoReturn
 
@@ -52,6 +53,11 @@ class ZMQInteractiveShell(zmqshell.ZMQInteractiveShell):
     displayhook_class: Any = Type(_ResultHook)
     display_pub_class: Any = Type(_Publisher)
     outputs: Outputs
+    before_reset: Callable[[dict[str, Any]], None]
+
+    def reset(self, *arguments: Any, **options: Any) -> None:
+        self.before_reset(self.user_ns)
+        super().reset(*arguments, **options)
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         error = (exc_tuple or sys.exc_info())[1]

@@ -43,7 +43,7 @@ class Launcher:
                 link.parent.mkdir(parents=True, exist_ok=True)
                 link.symlink_to(target)
         scratch.home.mkdir()
-        for file in (*scratch.streams.values(), scratch.data_log):
+        for file in (*scratch.streams.values(), scratch.journal):
             file.write_bytes(b"")
         return scratch
 

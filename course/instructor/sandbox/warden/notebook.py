@@ -6,16 +6,25 @@ import secrets
 from course.errors import CourseError
 from course.instructor.sandbox.job import CellRun, Code, Ending, Job, Run
 from course.instructor.sandbox.warden.launch import Launcher
-from course.instructor.sandbox.warden.processes import Stop
+from course.instructor.sandbox.warden.processes import KilledFromOutside, Stop
 from course.instructor.sandbox.warden.replies import Transcript
 from course.instructor.sandbox.warden.session import Session
 
 _INSTALL_NOTE = "A command to install packages was ignored: grading uses the course's environment."
+_KILLED = (
+    "A process of the notebook was killed from outside on both tries, as happens when the machine "
+    "runs out of memory. Free some memory or use fewer --jobs, and grade again."
+)
 # What a restart is charged at least, so that a notebook cannot restart without end.
 _RESTART_SECONDS = 0.1
 
 
 def run_job(job: Job, launcher: Launcher) -> Run:
+    run = _attempt(job, launcher)
+    return _attempt(job, launcher) if run.fault == _KILLED else run
+
+
+def _attempt(job: Job, launcher: Launcher) -> Run:
     notebook = _Notebook(job, launcher)
     run = notebook.run
     try:
@@ -24,7 +33,8 @@ def run_job(job: Job, launcher: Launcher) -> Run:
     except CourseError:
         raise
     except Exception as error:
-        run.fault = f"The sandbox failed: {error}"
+        killed = isinstance(error, KilledFromOutside)
+        run.fault = _KILLED if killed else f"The sandbox failed: {error}"
         run.cells += [
             CellRun(Ending.NOT_RUN, reason=run.fault) for _ in job.cells[len(run.cells) :]
         ]
@@ -36,14 +46,15 @@ def run_job(job: Job, launcher: Launcher) -> Run:
 class _Notebook:
     def __init__(self, job: Job, launcher: Launcher) -> None:
         self.run = Run(job.name, [])
-        self._files = job.files
+        self._job = job
         self._launcher = launcher
         self._limits = launcher.plan.limits
         self._transcript = Transcript(self._limits)
         # Fresh for each submission, and the same after a restart, so that the state is too.
         self._seed = secrets.randbits(32)
         self._session: Session | None = None
-        self._to_repeat: list[Code] = []
+        # The places of the cells that a new kernel does not repeat.
+        self._skipped: set[int] = set()
         self._seconds_left = self._limits.notebook_seconds
         # Repeating cells has time of its own: a slow, right answer is not charged twice.
         self._repeat_seconds_left = 2 * self._limits.notebook_seconds
@@ -62,14 +73,14 @@ class _Notebook:
             self.end_session()
         else:
             outputs = self._transcript.outputs(reply.outputs, session.take_streams(), count)
-            result = CellRun(Ending.FINISHED, outputs)
+            result = CellRun(Ending.FINISHED, outputs, denied=reply.denied, spoiled=reply.spoiled)
             if session.timed_out:
                 result.ending = Ending.STOPPED
             elif reply.error is not None:
                 result.ending, result.error = Ending.RAISED, reply.error
                 result.reason = self._explain(reply.error, reply.message, cell)
             else:
-                result.value = reply.value
+                result.value, result.denied, result.suspicion = reply.value, "", reply.suspicion
                 result.observed = self._transcript.observed(reply.observed)
         self._seconds_left -= session.seconds
         if session.timed_out:
@@ -78,8 +89,8 @@ class _Notebook:
                 if seconds == self._limits.cell_seconds
                 else f"This cell was stopped: {self._out_of_time()}"
             )
-        if result.ending != Ending.STOPPED:
-            self._to_repeat.append(cell)
+        if result.ending == Ending.STOPPED:
+            self._skipped.add(count - 1)
         return result
 
     def end_session(self) -> None:
@@ -87,28 +98,29 @@ class _Notebook:
             self._session = None
             if os.path.lexists(session.scratch.install_mark):
                 self.run.notes = [_INSTALL_NOTE]
-            self.run.data = sorted({*self.run.data, *session.data_used()})
+            self.run.data = sorted({*self.run.data, *session.data})
             session.close()
             self.run.cpu_seconds += session.group.cpu_seconds
 
     def _ready_session(self) -> Session | None:
         while self._session is None and self._repeat_seconds_left > 0:
-            self._session = Session(self._launcher, self._files, self._seed)
+            self._session = Session(self._launcher, self._job, self._seed)
             self._repeat_seconds_left -= _RESTART_SECONDS
             self._repeat(self._session)
         return self._session
 
     def _repeat(self, session: Session) -> None:
         """Bring a new kernel to the state that the earlier cells left."""
-        for place, cell in enumerate(self._to_repeat):
+        for place, cell in enumerate(self._job.cells[: len(self.run.cells)]):
+            seconds = min(2 * self._limits.cell_seconds, self._repeat_seconds_left)
             try:
-                session.run(cell, min(2 * self._limits.cell_seconds, self._repeat_seconds_left))
+                session.run(cell, seconds, skips=place in self._skipped)
                 failed = session.timed_out
             except Stop:
                 failed = True
             self._repeat_seconds_left -= session.seconds
             if failed:
-                del self._to_repeat[place]
+                self._skipped.add(place)
                 self.end_session()
                 return
             session.take_streams()

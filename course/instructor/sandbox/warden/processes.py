@@ -24,6 +24,8 @@ class ProcessGroup:
         self.cpu_seconds = 0.0
         # Time spent ready to run while the machine was busy with something else.
         self.waited_seconds = 0.0
+        # The processes that the submission itself tried to kill. 0 stands for all of them.
+        self.signalled: set[int] = set()
         self._seen: dict[str, tuple[int, int]] = {}
         self._memory_at_start = self.kernel.memory_info().rss
 
@@ -87,6 +89,16 @@ class ProcessGroup:
                             sizes[status.st_ino] = status.st_size
         return sum(sizes.values())
 
+    def fatal_signal(self) -> int:
+        """The signal that ended the kernel, or 0. Linux tells this until the kernel is reaped."""
+        try:
+            return (
+                int(Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b")")[2].split()[49])
+                & 0x7F
+            )
+        except (OSError, IndexError):
+            return 0
+
     def interrupt(self) -> None:
         if sys.platform != "win32":
             with suppress(OSError):
@@ -127,6 +139,10 @@ def _clocks(process: psutil.Process) -> dict[str, tuple[int, int]]:
 
 class Stop(Exception):
     """The kernel cannot go on. The message tells the student why."""
+
+
+class KilledFromOutside(Exception):
+    """A process of the submission was ended by a signal that the submission did not send."""
 
 
 class LimitChecks:

@@ -23,6 +23,9 @@ class Reply:
     error: str | None
     message: str
     value: bool | float | None
+    denied: str
+    suspicion: str
+    spoiled: list[str]
     # Still JSON, to be parsed only if there is room for them.
     observed: bytes
     outputs: bytes
@@ -38,9 +41,17 @@ def read_reply(lines: bytes, token: str) -> Reply:
                 "error": str() | None as error,
                 "message": str(message),
                 "value": bool() | float() | None as value,
-            } if echo == token:
-                return Reply(error and error[:100], message, value, parts[1], parts[2])
+            } as ending if echo == token:
+                denied, suspicion = (_phrase(ending.get(key)) for key in ("denied", "suspicion"))
+                listed = ending["spoiled"] if isinstance(ending.get("spoiled"), list) else []
+                spoiled = [name for name in map(_phrase, listed[:50]) if name.isidentifier()]
+                error = error and error[:100]
+                return Reply(error, message, value, denied, suspicion, spoiled, parts[1], parts[2])
     raise Stop(GARBLED)
+
+
+def _phrase(text: object) -> str:
+    return "".join(filter(str.isprintable, text[:200])) if isinstance(text, str) else ""
 
 
 def memory_needed(text: bytes) -> int:

@@ -2,21 +2,27 @@
 
 import json
 import os
+import re
 import secrets
 import select
 import shutil
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from course.datasets import NAMES
 from course.instructor.config.limits import MB
 from course.instructor.sandbox import runtime
-from course.instructor.sandbox.job import Code
-from course.instructor.sandbox.protocol import OBSERVED_BYTES, output_bytes
+from course.instructor.sandbox.job import Code, Job
+from course.instructor.sandbox.protocol import FATAL_SIGNALS, OBSERVED_BYTES, output_bytes
 from course.instructor.sandbox.warden.launch import TICK_SECONDS, Launcher, copy_files
-from course.instructor.sandbox.warden.processes import LimitChecks, ProcessGroup, Stop, is_alive
+from course.instructor.sandbox.warden.processes import (
+    KilledFromOutside,
+    LimitChecks,
+    ProcessGroup,
+    Stop,
+    is_alive,
+)
 from course.instructor.sandbox.warden.replies import GARBLED, Reply, read_reply
 
 # How long an interrupted cell has to end before its kernel is killed.
@@ -27,12 +33,12 @@ _DIED = "This cell ended or crashed the Python process."
 
 
 class Session:
-    def __init__(self, launcher: Launcher, files: dict[str, Path], seed: int) -> None:
+    def __init__(self, launcher: Launcher, job: Job, seed: int) -> None:
         self._launcher = launcher
         self._limits = limits = launcher.plan.limits
         self.scratch = launcher.make_scratch()
         try:
-            copy_files(files, self.scratch.work)
+            copy_files(job.files, self.scratch.work)
             self._channel, pid, listeners = launcher.start(self.scratch)
         except BaseException:
             runtime.remove(self.scratch.root)
@@ -40,7 +46,10 @@ class Session:
         self.group = ProcessGroup(pid)
         self._checks = LimitChecks(limits, self.group, self.scratch.root)
         self._streams = {name: os.open(f, os.O_RDWR) for name, f in self.scratch.streams.items()}
-        self._data_log = self.scratch.data_log.open("rb")
+        self._journal = self.scratch.journal.open("rb", buffering=0)
+        self._journal_room = MB
+        # The data sets that the notebook has asked for.
+        self.data: set[str] = set()
         self._supervisor = None
         if listeners:
             from course.instructor.sandbox.warden.supervisor import Supervisor
@@ -51,26 +60,29 @@ class Session:
         self._new_tasks = 0
         self._born = time.monotonic()
         self._next_tick = self._born + TICK_SECONDS
-        self._channel.sendall(b"%d\n" % seed)
+        settings = {"seed": seed, "keeps_copies": any(cell.restores for cell in job.cells)}
+        self._channel.sendall(f"{json.dumps(settings)}\n".encode())
         self._channel.setblocking(False)
         # What the last cell was charged, and whether it was interrupted for taking too long.
         self.seconds = 0.0
         self.timed_out = False
         self._give_up_at = 0.0
 
-    def run(self, cell: Code, seconds: float) -> Reply:
-        """Raises Stop when the kernel is of no further use."""
+    def run(self, cell: Code, seconds: float, skips: bool = False) -> Reply:
+        """Raises Stop when the kernel is of no further use, or else KilledFromOutside."""
         token = secrets.token_hex(16)
+        request = json.dumps({"cell": vars(cell), "token": token, "skips": skips})
         self.seconds, self.timed_out = 0, False
         self._started = time.monotonic(), self.group.cpu_seconds, self.group.waited_seconds
         try:
-            lines = self._exchange(json.dumps(vars(cell) | {"token": token}) + "\n", seconds)
+            lines = self._exchange(f"{request}\n", seconds)
         except ConnectionError:
-            raise Stop(_DIED) from None
+            raise self._death() from None
         finally:
             self.seconds = time.monotonic() - self._started[0]
             if self.seconds > _QUICK_SECONDS:
                 self._charge()
+            self._read_journal()
         reply = read_reply(lines, token)
         if reply.error and shutil.disk_usage(self.scratch.root).free < MB:
             self._checks.check_files()
@@ -95,16 +107,11 @@ class Session:
                 os.ftruncate(file, 0)
         return texts
 
-    def data_used(self) -> set[str]:
-        """The notebook can write anything to the log, so only known names are believed."""
-        known = {*NAMES, *self._launcher.plan.data, *self._launcher.plan.spare_data}
-        return known.intersection(self._data_log.read(MB).decode(errors="replace").splitlines())
-
     def close(self) -> None:
         self.group.read_clocks()
         self.group.kill()
         self._channel.close()
-        self._data_log.close()
+        self._journal.close()
         for descriptor in self._streams.values():
             os.close(descriptor)
         if self._supervisor:
@@ -129,7 +136,7 @@ class Session:
             ready = select.select(watched, sending, [], wait)[0]
             if self._channel in ready:
                 if not (chunk := self._channel.recv(1 << 18)):
-                    raise Stop(_DIED)
+                    raise self._death()
                 received += chunk
                 lines += chunk.count(b"\n")
                 if len(received) > longest:
@@ -140,10 +147,37 @@ class Session:
                 self._tick(seconds)
         return bytes(received)
 
+    def _death(self) -> Stop:
+        """Whose doing the kernel's end was: this raises KilledFromOutside or returns a Stop."""
+        self._read_journal()
+        if self.group.fatal_signal() in FATAL_SIGNALS:
+            self._check_killer(self.group.pid)
+        return Stop(_DIED)
+
+    def _check_killer(self, victim: int) -> None:
+        if self.group.signalled.isdisjoint((victim, 0)):
+            raise KilledFromOutside
+
+    def _read_journal(self) -> None:
+        """The notebook can write anything there, so only known names and plain numbers count."""
+        text = self._journal.read(self._journal_room) or b""
+        self._journal_room -= len(text)
+        plan = self._launcher.plan
+        for line in text.decode(errors="replace").splitlines():
+            event, _, subject = line.partition(" ")
+            if event == "data" and subject in (*NAMES, *plan.data, *plan.spare_data):
+                self.data.add(subject)
+            elif re.fullmatch(r"-?[0-9]{1,9}", subject):
+                if event == "signalled":
+                    self.group.signalled.add(max(int(subject), 0))
+                elif event == "killed":
+                    self._check_killer(int(subject))
+
     def _tick(self, seconds: float) -> None:
         self._launcher.check_dismissed()
+        self._read_journal()
         if not is_alive(self.group.kernel):
-            raise Stop(_DIED)
+            raise self._death()
         # A lone kernel in its first second is the common case, and is spared the slower checks.
         alone = self._supervisor and not self._new_tasks and len(self.group.members) == 1
         thorough = not alone or time.monotonic() > self._born + 1

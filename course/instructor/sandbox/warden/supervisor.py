@@ -11,6 +11,7 @@ from pathlib import Path
 
 from course.instructor.sandbox.confine.seccomp import SIGNAL_CALLS
 from course.instructor.sandbox.confine.syscalls import numbers, syscall
+from course.instructor.sandbox.protocol import FATAL_SIGNALS
 from course.instructor.sandbox.warden.processes import ProcessGroup
 
 _RECEIVE, _SEND = 0xC0502100, 0xC0182101
@@ -58,6 +59,8 @@ class Supervisor:
             return 0
         if os.getpgid(abs(target)) != self._group.pid:
             raise PermissionError
+        if _signed(arguments[2 if "tg" in call else 1]) in FATAL_SIGNALS:
+            self._group.signalled.add(max(target, 0))
         return _CARRY_ON
 
     def _change_file(self, call: str, pid: int, arguments: list[int]) -> None:

@@ -1,0 +1,249 @@
+"""Watches the variables that set-up cells give the student, and can put them back."""
+
+import builtins
+import symtable
+import sys
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import dataclass
+from operator import is_
+from types import ModuleType
+from typing import Any
+
+from course.instructor.config.limits import MB
+
+# The functions below keep the real builtins, whatever a notebook rebinds.
+__builtins__ = dict(vars(builtins))  # type: ignore[assignment]
+
+ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
+_ABSENT = object()
+# These bound the time that is spent after every cell.
+_WHOLE_ARRAY_BYTES, _SAMPLED_ITEMS, _PARTS = 16 * MB, 10_000, 200
+
+# Says whether a value holds what the one from which it was made held at that time.
+Snapshot = Callable[[Any], bool]
+
+
+@dataclass
+class _Variable:
+    as_given: Snapshot
+    # The value to restore, when copies are kept.
+    copy: Any
+    # The object that the last cell left under this name, and its content then.
+    value: Any
+    as_last_seen: Snapshot
+
+
+class GivenVariables:
+    def __init__(self, namespace: dict[str, Any], hidden: dict[str, Any]) -> None:
+        self.keeps_copies = False
+        self._namespace = namespace
+        self._hidden = hidden
+        self._given: dict[str, _Variable] = {}
+        self._lost: dict[str, Any] = {}
+
+    def after_setup(self, source: str, before: dict[str, Any], restored: bool) -> None:
+        """Take as given whatever the cell bound, and any given variable that it changed."""
+        names = set(self._changed()) | (self._given.keys() if restored else set())
+        unchanged = []
+        for name, value in self._namespace.items():
+            if name in self._hidden or name.startswith("__"):
+                continue
+            if before.get(name, _ABSENT) is not value:
+                names.add(name)
+            elif name in source:
+                unchanged.append(name)
+        # Binding a name to the object that the student had put there leaves no trace.
+        if traceless := [name for name in unchanged if not self._is_intact(name)]:
+            names |= _bound_by(source).intersection(traceless)
+        # Names that share an object go on sharing its copy.
+        copies = {
+            id(variable.value): variable.copy
+            for name, variable in self._given.items()
+            if self.keeps_copies and name not in names and self._is_intact(name)
+        }
+        for name in names:
+            self._given.pop(name, None)
+            if (value := self._namespace.get(name, _ABSENT)) is not _ABSENT:
+                snapshot = _snapshot(value)
+                copy = _copy(value, copies) if self.keeps_copies else None
+                self._given[name] = _Variable(snapshot, copy, value, snapshot)
+
+    def after_other(self, before: dict[str, Any]) -> list[str]:
+        """The given variables that the cell spoiled."""
+        if "In" in before and "In" not in self._namespace:
+            self.note_reset(before)  # The cell emptied the namespace by hand.
+        return sorted(name for name in self._changed() if not self._is_intact(name))
+
+    def note_reset(self, before: dict[str, Any]) -> None:
+        if self.keeps_copies:
+            self._lost.update(before)
+
+    def restore(self) -> None:
+        for name, value in self._lost.items():
+            self._namespace.setdefault(name, value)
+        self._lost.clear()
+        copies: dict[int, Any] = {}
+        for name, variable in self._given.items():
+            self._namespace[name] = variable.value = _copy(variable.copy, copies)
+            variable.as_given = variable.as_last_seen = _snapshot(variable.value)
+
+    def _changed(self) -> list[str]:
+        changed = []
+        for name, variable in self._given.items():
+            value = self._namespace.get(name, _ABSENT)
+            if not _matches(variable.as_last_seen, value):
+                changed.append(name)
+            elif value is variable.value:
+                continue
+            variable.value, variable.as_last_seen = value, _snapshot(value)
+        return changed
+
+    def _is_intact(self, name: str) -> bool:
+        variable = self._given.get(name)
+        return variable is not None and _matches(variable.as_given, variable.value)
+
+
+def _bound_by(source: str) -> set[str]:
+    code = "\n".join(line for line in source.splitlines() if not line.startswith(("%", "!")))
+    try:
+        symbols = symtable.symtable(code, "<set-up>", "exec").get_symbols()
+    except SyntaxError:
+        return set()
+    return {each.get_name() for each in symbols if each.is_assigned() or each.is_imported()}
+
+
+def _copy(value: Any, copies: dict[int, Any]) -> Any:
+    """What cannot be copied, such as a module or an open file, stands for itself."""
+    if type(value) is not object and not isinstance(value, ModuleType):
+        attempt = dict(copies)
+        with suppress(Exception):
+            value = deepcopy(value, attempt)
+            copies.update(attempt)
+    return value
+
+
+def _matches(snapshot: Snapshot, value: Any) -> bool:
+    try:
+        return snapshot(value)
+    except Exception:
+        return False
+
+
+def is_instance(value: object, module: str, *names: str) -> bool:
+    """Asks neither the value, which may run code, nor for a library that is not loaded."""
+    members = vars(sys.modules[module]) if module in sys.modules else {}
+    return issubclass(type(value), tuple(members[name] for name in names if name in members))
+
+
+def _snapshot(value: Any, room: Iterator[int] | None = None) -> Snapshot:
+    """`room` yields once for each part of a nested value that may still be looked into."""
+    room = room or iter(range(_PARTS, 0, -1))
+    kind = type(value)
+    if kind in ATOMS:
+        return lambda now: now is value or (type(now) is kind and now == value)
+    if kind is not ModuleType and next(room, 0):
+        with suppress(Exception):
+            if matches := _content_snapshot(value, room):
+                return lambda now: type(now) is kind and matches(now)
+    return lambda now: now is value
+
+
+def _content_snapshot(value: Any, room: Iterator[int]) -> Snapshot | None:
+    if is_instance(value, "pandas", "DataFrame", "Series"):
+        return _table_snapshot(value)
+    if is_instance(value, "numpy", "ndarray"):
+        return _array_snapshot(value)
+    if is_instance(value, "numpy", "generic"):
+        return lambda now: now is value or bool(now == value)
+    if isinstance(value, set | frozenset | bytearray):
+        same = value.copy()
+        return lambda now: now == same
+    if is_instance(value, "numpy.random", "Generator"):
+        state = _snapshot(value.bit_generator.state, room)
+        return lambda now: state(now.bit_generator.state)
+    if _is_plain(value):
+        copy = _plain_copy(value)
+        return lambda now: now == copy
+    if (parts := _parts(value)) is None:
+        return None
+    snapshots = [_snapshot(part, room) for part in parts[: 5 * _PARTS]]
+    count, is_container = len(parts), isinstance(value, list | tuple | dict | deque)
+
+    def matches(now: Any) -> bool:
+        found = _parts(now) or []
+        if len(found) != count or not (is_container or now is value):
+            return False
+        return all(map(_matches, snapshots, found))
+
+    return matches
+
+
+def _parts(value: Any) -> list[Any] | None:
+    if isinstance(value, dict):
+        return [*value, *value.values()]
+    if isinstance(value, list | tuple | deque):
+        return list(value)
+    if callable(value) or isinstance(value, ModuleType):
+        return None
+    # Private attributes are left out, since merely reading an object may fill its caches.
+    return [part for name, part in vars(value).items() if not name.startswith("_")]
+
+
+def _is_plain(value: Any) -> bool:
+    if type(value) not in (list, tuple, dict):
+        return type(value) in ATOMS
+    parts = value.values() if type(value) is dict else value
+    return ATOMS.issuperset(map(type, parts)) or all(map(_is_plain, parts))
+
+
+def _plain_copy(value: Any) -> Any:
+    if type(value) is dict:
+        return {key: _plain_copy(part) for key, part in value.items()}
+    if type(value) in ATOMS:
+        return value
+    return type(value)(value if ATOMS.issuperset(map(type, value)) else map(_plain_copy, value))
+
+
+def _array_snapshot(array: Any) -> Snapshot:
+    def content(now: Any) -> Any:
+        if now.nbytes > _WHOLE_ARRAY_BYTES:
+            return now.flat[:: max(now.size // _SAMPLED_ITEMS, 1)].tobytes()
+        in_order = now.T if by_column else now
+        return in_order if in_order.flags.c_contiguous and numeric else in_order.tobytes()
+
+    by_column, numeric = array.flags.f_contiguous, array.dtype.kind in "biufc"
+    form, kept = (array.shape, array.dtype), memoryview(content(array)).tobytes()
+    # Unlike `==`, `startswith` compares an array's memory without copying it.
+    return lambda now: (now.shape, now.dtype) == form and kept.startswith(content(now))
+
+
+def _table_snapshot(table: Any) -> Snapshot:
+    """While a shallow copy exists, pandas writes to new arrays, so old arrays mean old content."""
+    copy, storage = table.copy(deep=False), _storage(table)
+    names = _axis_names(table)
+
+    def matches(now: Any) -> bool:
+        nonlocal copy, storage
+        if _axis_names(now) != names:
+            return False
+        found = _storage(now)
+        if len(found) == len(storage) and all(map(is_, found, storage)):
+            return True
+        if not copy.equals(now):
+            return False
+        copy, storage = now.copy(deep=False), found
+        return True
+
+    return matches
+
+
+def _storage(table: Any) -> list[Any]:
+    manager = table._mgr
+    return [*manager.axes, *[block.values for block in manager.blocks]]
+
+
+def _axis_names(table: Any) -> list[Any]:
+    return [table.ndim == 1 and table.name, *[axis.name for axis in table.axes]]
