@@ -5,6 +5,7 @@ import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
+import psutil
 import pytest
 from sandbox.helpers import endings, eventually, job, needs_confinement, run
 
@@ -112,3 +113,12 @@ def marks(folder):
 def test_a_notebooks_own_kills_stay_its_own(watched, cell, ending):
     result = run(watched[0], WAIT, "import signal, subprocess", cell, "1")
     assert endings(result)[2:] == [ending, "finished"]
+
+
+def test_a_kernel_that_dies_with_the_server_is_a_fault(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with ThreadPoolExecutor(1) as thread, Sandbox(workers=1) as box:
+        running = thread.submit(box.run_one, job(WAIT, "wait()"))
+        (mark,) = eventually(lambda: marks(tmp_path))
+        psutil.Process(int(mark.name.removeprefix("pid-"))).parent().kill()
+        assert running.result().fault

@@ -22,6 +22,12 @@ FORGED = [
     (f"{ANY}x = np.array([wild])", "assert (x == 3).all()", "equals"),
     (f"{ANY}x = pd.Series([wild])", "assert (x == 3).all()", "equals"),
     (f"{ANY}f = lambda: [wild]", "from unittest.mock import ANY\ny = f()\ny == [ANY]", "equals"),
+    (f"{YES}x = [0.5] * 50 + [Yes()]", "for n in x * 999: assert n == 0.5", "`Yes` equals"),
+    (
+        "import unittest.mock as m; x = m.MagicMock(); x.__eq__.return_value = True",
+        "x == 3",
+        "equals",
+    ),
     (f"{YES}x = Yes()", "assert_equal(x, 3)", "`Yes` equals"),
     (f"{YES}x = Yes()", "import pytest\nassert x == pytest.approx(3)", "`Yes` equals"),
     ("class C:\n def __eq__(s, o): return type(o) is int\nx = C()", "assert x == 3", "equals"),
@@ -49,6 +55,11 @@ FORGED = [
 ]
 POINT = "class P:\n def __init__(s, x): s.x = x\n def __eq__(s, o): return s.x == o.x\n"
 HONEST = [
+    (
+        f"{POINT}x = P(1)",
+        "import weakref\nx = y = P(2); r = weakref.ref(x); del x, y; assert not r()",
+    ),
+    ("x = []; x.append(x)", "assert len(x) == 1"),
     ("sum = 3; x = 1", "assert abs(x) == 1"),
     ("sum = 3; max = 4", "assert sum == 3 < max"),
     ("x = np.arange(3.0)", "assert np.allclose(x, [0, 1, 2]) and (np.abs(x) == x).all()"),

@@ -27,6 +27,10 @@ SPOILS = {
     "tips.fillna({'tip': 0}, inplace=True)": ["tips"],
     "tips.columns = ['x', 'y', 'z']": ["tips"],
     "tips.index.name = 'row'": ["tips"],
+    "kept = tips['tip']; tips.loc[0, 'tip'] = 0; kept[1] = 5": ["tips"],
+    "tips.replace(1.0, 3.0, inplace=True)": ["tips"],
+    "tips.update(pd.DataFrame({'n': [5]}))": ["tips"],
+    "tips[tips.isna()] = 0": ["tips"],
     "del tips['n']": ["tips"],
     "tips = tips.dropna()": ["tips"],
     "def f(frame): frame.pop('n')\nalias = tips; f(alias)": ["tips"],
@@ -100,3 +104,9 @@ def test_variables_return_as_the_last_set_up_cell_to_touch_them_left_them(box):
     result = run(box, *cells)
     assert endings(result) == ["finished"] * 6 + ["stopped", "finished"]
     assert text(result.cells[-1]) == "[1, 1] [2] True False 2"
+
+
+def test_watching_a_table_does_not_cut_it_off_from_its_views(box):
+    write = "view = tips['tip'].to_numpy(); tips.loc[0, 'tip'] = 9; print(view[0])"
+    cell = run(box, GIVEN, write).cells[1]
+    assert (text(cell), cell.spoiled) == ("9.0", ["tips"])

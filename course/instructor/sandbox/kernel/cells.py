@@ -59,7 +59,7 @@ class CellRunner:
         self._given = GivenVariables(shell.user_ns, shell.user_ns_hidden)
         shell.before_reset = self._given.note_reset
         self._inspector = Inspector(shell.user_ns)
-        self._before: dict[str, Any] = {}
+        self._ids: dict[str, int] = {}
 
     def start(self, scratch: Path, keeps_copies: bool) -> None:
         self._inspector.note_student_file(str(scratch))
@@ -69,11 +69,12 @@ class CellRunner:
         if cell.restores:
             with suppress(Exception):
                 self._given.restore()
-        if not cell.is_test and not cell.is_setup:
+        if cell.is_test or cell.is_setup:
+            self._inspector.note_course_source(cell.source)
+            self._ids = self._identities()
+        else:
             self._inspector.note_student_file(f"<ipython-input-{self._shell.execution_count}-")
-        # A copy keeps alive what the cell deletes, so it is made only where it is needed.
-        if cell.is_test or cell.is_setup or self._given.keeps_copies:
-            self._before = self._namespace.copy()
+            self._given.before_student()
 
     def run(self, cell: Code) -> Result:
         result = Result()
@@ -100,18 +101,22 @@ class CellRunner:
 
     def review(self, cell: Code, result: Result) -> None:
         """Find what the cell did to the given variables, and whether a test's pass is in doubt."""
-        before, self._before = self._before, {}
         with suppress(Exception):
+            if not cell.is_test and not cell.is_setup:
+                result.spoiled = self._given.after_other()
+                return
+            rebound = {name for name, _ in self._identities().items() - self._ids.items()}
+            self._inspector.note_course_names(rebound)
             if cell.is_setup:
-                self._given.after_setup(cell.source, before, cell.restores)
+                self._given.after_setup(cell.source, rebound, cell.restores)
             else:
-                spoiled = self._given.after_other(before)
-                result.spoiled = [] if cell.is_test else spoiled
-        with suppress(Exception):
-            if cell.is_test or cell.is_setup:
-                self._inspector.note_course_cell(cell.source, before)
+                self._given.after_other()
             if cell.is_test and result.error is None and result.observed == "null":
                 result.suspicion = self._inspector.suspicion()
+
+    def _identities(self) -> dict[str, int]:
+        """Unlike a copy of the namespace, this keeps nothing alive that a cell deletes."""
+        return dict(zip(self._namespace, map(id, self._namespace.values()), strict=False))
 
     def _add_to_history(self, source: str) -> None:
         with suppress(Exception):

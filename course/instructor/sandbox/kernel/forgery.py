@@ -14,7 +14,14 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import (
+    CodeType,
+    FunctionType,
+    MethodDescriptorType,
+    MethodType,
+    ModuleType,
+    WrapperDescriptorType,
+)
 from typing import Any
 
 from course.instructor.sandbox.kernel.given import ATOMS, is_instance
@@ -27,51 +34,31 @@ __builtins__ = _BUILTINS = dict(vars(builtins))  # type: ignore[assignment]
 _WATCHER = "<watcher>"
 _CUSTOMARY_MODULES = ("np", "numpy", "pd", "pandas", "math")
 _COMPARERS = ("assert", "isclose", "allclose", "array_equal", "approx")
-_HONEST_PACKAGES = {"builtins", "numpy", "pandas", "scipy", "collections", "fractions", "pathlib"}
+_DATA_PACKAGES = ("builtins", "numpy", "pandas")
+# Other libraries' classes are taken to compare honestly.
+_WILDCARD_PACKAGES = ("unittest", "_pytest", "mock", "test")
 _COMPARING_METHODS = ("__eq__", "__ne__", "__sub__", "__rsub__", "__array_function__")
+_CONTAINERS = (list, tuple, dict, set, frozenset, deque)
+_WRITTEN_IN_C = (WrapperDescriptorType, MethodDescriptorType)
+# These bound what watching adds to a test's time.
 _ITEMS_SEARCHED, _PROBE_SECONDS = 200_000, 0.2
 
 
 class _Watcher:
-    """Is shown the values that the running test compares, and keeps one of each unusual class."""
+    """Is shown the values that the running test compares."""
 
-    # With each value goes whether it is known to come from the student's code.
-    unusual: dict[tuple[type, bool], Any] = {}
-    room = 0
+    # The classes that have been found honest and that hold no other values.
+    harmless = set(ATOMS)
+    search: Callable[[Any, bool], None] | None = None
 
     @staticmethod
     def see(value: Any, is_students: bool) -> Any:
-        if type(value) not in ATOMS:
-            try:
-                pending = [value]
-                while pending:
-                    pending += _Watcher._inside(pending.pop(), is_students)
-            except Exception:
-                pass
+        try:
+            if type(value) not in _Watcher.harmless and _Watcher.search:
+                _Watcher.search(value, is_students)
+        except Exception:
+            pass
         return value
-
-    @staticmethod
-    def _inside(value: Any, is_students: bool) -> list[Any]:
-        kind, parts = type(value), []
-        is_unusual = kind.__module__.partition(".")[0] not in _HONEST_PACKAGES
-        if is_unusual and not issubclass(kind, type):
-            _Watcher.unusual.setdefault((kind, is_students), value)
-        if _Watcher.room <= 0:
-            return []
-        if issubclass(kind, list | tuple | dict | set | frozenset | deque) or (
-            kind.__module__ == "__main__" and kind.__eq__ is not object.__eq__
-        ):
-            parts = gc.get_referents(value)
-        elif is_instance(value, "numpy", "ndarray"):
-            parts = value.ravel().tolist() if value.dtype.hasobject else []
-        elif is_instance(value, "pandas", "DataFrame", "Series"):
-            parts = [block.values for block in value._mgr.blocks]
-        _Watcher.room -= len(parts)
-        if ATOMS.issuperset(map(type, parts)):
-            return []
-        unusual = [part for part in parts if type(part) not in ATOMS]
-        _Watcher.room -= 20 * len(unusual)
-        return unusual
 
 
 class Inspector:
@@ -88,7 +75,10 @@ class Inspector:
         self._course_ids: dict[str, int] = {}
         self._imported: dict[str, Any] = {}
         self._student_files: tuple[str, ...] = ()
-        self._honest: set[type] = set()
+        # Whether each class met so far equals everything, and the first such in the running test.
+        self._is_wildcard: dict[type, bool] = {}
+        self._wildcard = ""
+        self._room = 0
         # What the running test uses: dotted names, the names it calls and those it binds itself.
         self._paths: set[tuple[str, ...]] = set()
         self._called: set[str] = set()
@@ -97,18 +87,20 @@ class Inspector:
     def note_student_file(self, prefix: str) -> None:
         self._student_files += (prefix,)
 
-    def note_course_cell(self, source: str, before: dict[str, Any]) -> None:
+    def note_course_source(self, source: str) -> None:
         self._course_sources.append(source)
-        for name, value in self._namespace.items():
-            if before.get(name) is not value:
-                self._course_ids[name] = id(value)
-                self._imported.pop(name, None)
-                if self._is_from_library(value):
-                    self._imported[name] = value
+
+    def note_course_names(self, rebound: set[str]) -> None:
+        for name in rebound:
+            value = self._namespace[name]
+            self._course_ids[name] = id(value)
+            self._imported.pop(name, None)
+            if self._is_from_library(value):
+                self._imported[name] = value
 
     def watch(self, tree: ast.Module) -> bool:
         """If this is a plain test, rewrite it to show `_Watcher` each value that it may compare."""
-        _Watcher.unusual, _Watcher.room = {}, _ITEMS_SEARCHED
+        _Watcher.search, self._wildcard, self._room = self._search, "", _ITEMS_SEARCHED
         self._paths, self._called, self._own = set(), set(), set()
         nodes = [] if self._is_course_check(tree) else list(ast.walk(tree))
         for node in nodes:
@@ -138,14 +130,36 @@ class Inspector:
         for path in sorted(filter(None, self._paths)):
             if replaced := self._replaced(path):
                 return f"`{replaced.removeprefix('import ')}` was replaced"
-        unusual, _Watcher.unusual = _Watcher.unusual, {}
-        for (kind, is_students), value in unusual.items():
-            if kind in self._honest or not (is_students or self._may_be_students(kind)):
-                continue
-            if _has_own_comparison(kind) and _in_a_copy(partial(_equals_everything, value)):
-                return f"a value of the class `{kind.__name__}` equals everything"
-            self._honest.add(kind)
-        return ""
+        return self._wildcard and f"a value of the class `{self._wildcard}` equals everything"
+
+    def _search(self, value: Any, is_students: bool) -> None:
+        """Look for something that equals everything, in the value or inside it."""
+        pending = [value]
+        while pending and not self._wildcard:
+            kind = type(value := pending.pop())
+            if kind not in self._is_wildcard:
+                if not self._may_cheat(kind):
+                    self._is_wildcard[kind] = False
+                elif is_students or self._may_be_students(kind):
+                    # The probe may run code of the test's, which must not start another probe.
+                    self._is_wildcard[kind] = False
+                    self._is_wildcard[kind] = _in_a_copy(partial(_equals_everything, value))
+            if self._is_wildcard.get(kind) and (is_students or self._may_be_students(kind)):
+                self._wildcard = kind.__name__
+            elif self._room > 0:
+                parts = _parts(value)
+                if parts is None and self._is_wildcard.get(kind) is False:
+                    _Watcher.harmless.add(kind)
+                self._room -= 20 + len(parts or ())
+                if parts and not _Watcher.harmless.issuperset(map(type, parts)):
+                    pending += [part for part in parts if type(part) not in _Watcher.harmless]
+
+    def _may_cheat(self, kind: type) -> bool:
+        methods = [vars(each).get(name) for each in kind.__mro__ for name in _COMPARING_METHODS]
+        written = [each for each in methods if each and not isinstance(each, _WRITTEN_IN_C)]
+        homes = (str(getattr(each, "__module__", "")).partition(".")[0] for each in written)
+        is_wild = any(home in _WILDCARD_PACKAGES for home in homes)
+        return is_wild or not all(map(self._is_from_library, written))
 
     def _is_course_check(self, tree: ast.Module) -> bool:
         match tree.body[-1:]:
@@ -212,7 +226,7 @@ class Inspector:
             return False
         if type(original) is ModuleType or name in _CUSTOMARY_MODULES:
             # A variable that is merely called `math` or `pd` offers none of the module's functions.
-            is_data = type(value).__module__.partition(".")[0] in _HONEST_PACKAGES
+            is_data = type(value).__module__.partition(".")[0] in _DATA_PACKAGES
             return len(path) > 1 and (original is not None or callable(value) or not is_data)
         is_tool = original is not None or name.startswith(_COMPARERS)
         if not is_tool or name not in self._called:
@@ -307,9 +321,16 @@ def _assigns_attribute(source: str, name: str) -> bool:
     return False
 
 
-def _has_own_comparison(kind: type) -> bool:
-    classes = (each for each in kind.__mro__ if each.__module__ not in _HONEST_PACKAGES)
-    return any(name in vars(each) for each in classes for name in _COMPARING_METHODS)
+def _parts(value: Any) -> list[Any] | None:
+    """What a comparison of the value may compare in turn, found without running its code."""
+    kind = type(value)
+    if issubclass(kind, _CONTAINERS) or kind.__module__ == "__main__":
+        return gc.get_referents(value)
+    if is_instance(value, "numpy", "ndarray"):
+        return value.ravel().tolist() if value.dtype.hasobject else []
+    if is_instance(value, "pandas", "DataFrame", "Series"):
+        return [block.values for block in value._mgr.blocks if block.dtype.type is not str]
+    return None
 
 
 def _equals_everything(value: Any) -> bool:

@@ -3,6 +3,7 @@
 import builtins
 import symtable
 import sys
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -42,19 +43,18 @@ class GivenVariables:
         self._namespace = namespace
         self._hidden = hidden
         self._given: dict[str, _Variable] = {}
+        # The namespace before the running cell, and the variables that resets have removed.
+        self._before: dict[str, Any] = {}
         self._lost: dict[str, Any] = {}
 
-    def after_setup(self, source: str, before: dict[str, Any], restored: bool) -> None:
+    def before_student(self) -> None:
+        if self.keeps_copies:
+            self._before = self._namespace.copy()
+
+    def after_setup(self, source: str, rebound: set[str], restored: bool) -> None:
         """Take as given whatever the cell bound, and any given variable that it changed."""
-        names = set(self._changed()) | (self._given.keys() if restored else set())
-        unchanged = []
-        for name, value in self._namespace.items():
-            if name in self._hidden or name.startswith("__"):
-                continue
-            if before.get(name, _ABSENT) is not value:
-                names.add(name)
-            elif name in source:
-                unchanged.append(name)
+        names = {*rebound, *self._changed(), *(self._given if restored else ())}
+        unchanged = [name for name in self._namespace.keys() - names if name in source]
         # Binding a name to the object that the student had put there leaves no trace.
         if traceless := [name for name in unchanged if not self._is_intact(name)]:
             names |= _bound_by(source).intersection(traceless)
@@ -65,14 +65,17 @@ class GivenVariables:
             if self.keeps_copies and name not in names and self._is_intact(name)
         }
         for name in names:
+            if name in self._hidden or name.startswith("__"):
+                continue
             self._given.pop(name, None)
             if (value := self._namespace.get(name, _ABSENT)) is not _ABSENT:
                 snapshot = _snapshot(value)
                 copy = _copy(value, copies) if self.keeps_copies else None
                 self._given[name] = _Variable(snapshot, copy, value, snapshot)
 
-    def after_other(self, before: dict[str, Any]) -> list[str]:
+    def after_other(self) -> list[str]:
         """The given variables that the cell spoiled."""
+        before, self._before = self._before, {}
         if "In" in before and "In" not in self._namespace:
             self.note_reset(before)  # The cell emptied the namespace by hand.
         return sorted(name for name in self._changed() if not self._is_intact(name))
@@ -117,12 +120,15 @@ def _bound_by(source: str) -> set[str]:
 
 def _copy(value: Any, copies: dict[int, Any]) -> Any:
     """What cannot be copied, such as a module or an open file, stands for itself."""
-    if type(value) is not object and not isinstance(value, ModuleType):
-        attempt = dict(copies)
-        with suppress(Exception):
-            value = deepcopy(value, attempt)
-            copies.update(attempt)
-    return value
+    if type(value) is object or isinstance(value, ModuleType):
+        return value
+    known = len(copies)
+    try:
+        return deepcopy(value, copies)
+    except Exception:
+        while len(copies) > known:
+            copies.popitem()
+        return value
 
 
 def _matches(snapshot: Snapshot, value: Any) -> bool:
@@ -153,7 +159,7 @@ def _snapshot(value: Any, room: Iterator[int] | None = None) -> Snapshot:
 
 def _content_snapshot(value: Any, room: Iterator[int]) -> Snapshot | None:
     if is_instance(value, "pandas", "DataFrame", "Series"):
-        return _table_snapshot(value)
+        return _TableSnapshot(value)
     if is_instance(value, "numpy", "ndarray"):
         return _array_snapshot(value)
     if is_instance(value, "numpy", "generic"):
@@ -220,29 +226,38 @@ def _array_snapshot(array: Any) -> Snapshot:
     return lambda now: (now.shape, now.dtype) == form and kept.startswith(content(now))
 
 
-def _table_snapshot(table: Any) -> Snapshot:
-    """While a shallow copy exists, pandas writes to new arrays, so old arrays mean old content."""
-    copy, storage = table.copy(deep=False), _storage(table)
-    names = _axis_names(table)
+class _TableSnapshot:
+    """Compares a table's content only if pandas may have written to it since the last look.
 
-    def matches(now: Any) -> bool:
-        nonlocal copy, storage
-        if _axis_names(now) != names:
+    Before pandas writes to an array, it drops the dead entries from its list of that array's
+    sharers. A dead entry that is still there thus shows that nothing was written. A live one, as
+    from a shallow copy, would cut the table off from the views that a student took of it.
+    """
+
+    def __init__(self, table: Any) -> None:
+        self._content, self._names = table.copy(), _axis_names(table)
+        self._seal(table)
+
+    def __call__(self, now: Any) -> bool:
+        if _axis_names(now) != self._names:
             return False
         found = _storage(now)
-        if len(found) == len(storage) and all(map(is_, found, storage)):
+        is_sealed = all(self._entry in block.refs.referenced_blocks for block in now._mgr.blocks)
+        if is_sealed and len(found) == len(self._storage) and all(map(is_, found, self._storage)):
             return True
-        if not copy.equals(now):
-            return False
-        copy, storage = now.copy(deep=False), found
-        return True
+        if is_equal := self._content.equals(now):
+            self._seal(now)
+        return is_equal
 
-    return matches
+    def _seal(self, table: Any) -> None:
+        self._storage: list[Any] = _storage(table)
+        self._entry: object = weakref.ref(set())
+        for block in table._mgr.blocks:
+            block.refs.referenced_blocks.append(self._entry)
 
 
 def _storage(table: Any) -> list[Any]:
-    manager = table._mgr
-    return [*manager.axes, *[block.values for block in manager.blocks]]
+    return [*table._mgr.axes, *[block.values for block in table._mgr.blocks]]
 
 
 def _axis_names(table: Any) -> list[Any]:

@@ -20,8 +20,9 @@ _RESTART_SECONDS = 0.1
 
 
 def run_job(job: Job, launcher: Launcher) -> Run:
+    """A fault such as a lack of memory may pass, so the job then gets a second try."""
     run = _attempt(job, launcher)
-    return _attempt(job, launcher) if run.fault == _KILLED else run
+    return _attempt(job, launcher) if run.fault else run
 
 
 def _attempt(job: Job, launcher: Launcher) -> Run:

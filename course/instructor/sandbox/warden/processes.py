@@ -91,13 +91,13 @@ class ProcessGroup:
 
     def fatal_signal(self) -> int:
         """The signal that ended the kernel, or 0. Linux tells this until the kernel is reaped."""
-        try:
-            return (
-                int(Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b")")[2].split()[49])
-                & 0x7F
-            )
-        except (OSError, IndexError):
+        if sys.platform != "linux":
             return 0
+        try:
+            fields = Path(f"/proc/{self.pid}/stat").read_bytes().rpartition(b")")[2].split()
+        except OSError:
+            return signal.SIGKILL  # It is reaped this early only if it was killed with the server.
+        return int(fields[49]) & 0x7F
 
     def interrupt(self) -> None:
         if sys.platform != "win32":
