@@ -71,7 +71,14 @@ def watched(request, tmp_path_factory):
 
 
 @pytest.mark.parametrize("signals", [[signal.SIGKILL, 0], [signal.SIGTERM, signal.SIGKILL]])
-@pytest.mark.parametrize("cell", ["wait()", "multiprocessing.Pool(1).apply(wait)"])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "wait()",
+        "multiprocessing.Pool(1).apply(wait)",
+        "import joblib; joblib.Parallel(2)([joblib.delayed(wait)()])",
+    ],
+)
 def test_a_job_killed_from_outside_is_tried_again_and_then_a_fault(watched, cell, signals):
     box, folder = watched
     seen = set()

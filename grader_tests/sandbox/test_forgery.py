@@ -55,6 +55,7 @@ FORGED = [
 ]
 POINT = "class P:\n def __init__(s, x): s.x = x\n def __eq__(s, o): return s.x == o.x\n"
 HONEST = [
+    ("from joblib import *", "assert Parallel(2)([delayed(lambda n: n == 1)(1)]) == [True]"),
     (
         f"{POINT}x = P(1)",
         "import weakref\nx = y = P(2); r = weakref.ref(x); del x, y; assert not r()",

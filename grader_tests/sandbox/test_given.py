@@ -110,3 +110,12 @@ def test_watching_a_table_does_not_cut_it_off_from_its_views(box):
     write = "view = tips['tip'].to_numpy(); tips.loc[0, 'tip'] = 9; print(view[0])"
     cell = run(box, GIVEN, write).cells[1]
     assert (text(cell), cell.spoiled) == ("9.0", ["tips"])
+
+
+def test_huge_and_circular_values_are_watched_within_bounds(box):
+    given = set_up("rows = [[0] * 10**4] * 10**6; ring = []; ring.append(ring)")
+    cells = run(box, given, "1", "rows.pop(); ring.append(1)").cells
+    assert [(cell.ending, cell.spoiled) for cell in cells[1:]] == [
+        ("finished", []),
+        ("finished", ["ring", "rows"]),
+    ]

@@ -18,7 +18,7 @@ from IPython.core.displayhook import DisplayHook
 from IPython.core.inputtransformer2 import TransformerManager
 
 from course.instructor.sandbox.job import Code
-from course.instructor.sandbox.kernel.forgery import Inspector, with_watcher
+from course.instructor.sandbox.kernel.forgery import Inspector
 from course.instructor.sandbox.kernel.given import GivenVariables
 from course.instructor.sandbox.kernel.outputs import error_output, to_json
 from course.instructor.sandbox.kernel.shell import ZMQInteractiveShell
@@ -59,6 +59,7 @@ class CellRunner:
         self._given = GivenVariables(shell.user_ns, shell.user_ns_hidden)
         shell.before_reset = self._given.note_reset
         self._inspector = Inspector(shell.user_ns)
+        # The id of each variable before the running set-up cell or plain test.
         self._ids: dict[str, int] = {}
 
     def start(self, scratch: Path, keeps_copies: bool) -> None:
@@ -71,7 +72,7 @@ class CellRunner:
                 self._given.restore()
         if cell.is_test or cell.is_setup:
             self._inspector.note_course_source(cell.source)
-            self._ids = self._identities()
+            self._ids = self._identities() if cell.is_setup else {}
         else:
             self._inspector.note_student_file(f"<ipython-input-{self._shell.execution_count}-")
             self._given.before_student()
@@ -105,7 +106,8 @@ class CellRunner:
             if not cell.is_test and not cell.is_setup:
                 result.spoiled = self._given.after_other()
                 return
-            rebound = {name for name, _ in self._identities().items() - self._ids.items()}
+            ids = self._identities() if self._ids else {}
+            rebound = {name for name, _ in ids.items() - self._ids.items()}
             self._inspector.note_course_names(rebound)
             if cell.is_setup:
                 self._given.after_setup(cell.source, rebound, cell.restores)
@@ -169,7 +171,10 @@ class CellRunner:
         codes = [_compile(tree, "exec")]
         if last:
             codes.append(_compile(_Expression(last.value), "eval"))
-        return list(map(with_watcher, codes)) if is_watched else codes
+        if not is_watched:
+            return codes
+        self._ids = self._identities()
+        return list(map(self._inspector.watcher.put_into, codes))
 
 
 def _compile(source: Any, mode: str, flags: int = 0) -> Any:

@@ -10,7 +10,6 @@ import os
 import signal
 import sys
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -20,17 +19,18 @@ from types import (
     MethodDescriptorType,
     MethodType,
     ModuleType,
+    SimpleNamespace,
     WrapperDescriptorType,
 )
-from typing import Any
+from typing import Any, cast
 
-from course.instructor.sandbox.kernel.given import ATOMS, is_instance
+from course.instructor.sandbox.kernel.given import ATOMS, CONTAINERS, is_instance
 
 # The functions below keep the real builtins, whatever a notebook rebinds.
 __builtins__ = _BUILTINS = dict(vars(builtins))  # type: ignore[assignment]
 
-# A test's tree holds this constant where its code will hold `_Watcher`, which so needs no name
-# that a notebook could rebind.
+# A test's tree holds this constant where its code will hold the watcher, which thus needs no
+# name that a notebook could rebind.
 _WATCHER = "<watcher>"
 _CUSTOMARY_MODULES = ("np", "numpy", "pd", "pandas", "math")
 _COMPARERS = ("assert", "isclose", "allclose", "array_equal", "approx")
@@ -38,8 +38,13 @@ _DATA_PACKAGES = ("builtins", "numpy", "pandas")
 # Other libraries' classes are taken to compare honestly.
 _WILDCARD_PACKAGES = ("unittest", "_pytest", "mock", "test")
 _COMPARING_METHODS = ("__eq__", "__ne__", "__sub__", "__rsub__", "__array_function__")
-_CONTAINERS = (list, tuple, dict, set, frozenset, deque)
 _WRITTEN_IN_C = (WrapperDescriptorType, MethodDescriptorType)
+_NODE_CLASSES = {
+    kind
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.AST)
+    if not issubclass(kind, ast.Constant | ast.expr_context | ast.operator | ast.cmpop)
+}
 # These bound what watching adds to a test's time.
 _ITEMS_SEARCHED, _PROBE_SECONDS = 200_000, 0.2
 
@@ -47,18 +52,32 @@ _ITEMS_SEARCHED, _PROBE_SECONDS = 200_000, 0.2
 class _Watcher:
     """Is shown the values that the running test compares."""
 
-    # The classes that have been found honest and that hold no other values.
-    harmless = set(ATOMS)
-    search: Callable[[Any, bool], None] | None = None
+    def __init__(self, search: Callable[[Any, bool], None]) -> None:
+        self._search = search
+        # The classes that have been found honest and that hold no other values.
+        self.harmless = set(ATOMS)
 
-    @staticmethod
-    def see(value: Any, is_students: bool) -> Any:
+    def see(self, is_students: bool, value: Any) -> Any:
         try:
-            if type(value) not in _Watcher.harmless and _Watcher.search:
-                _Watcher.search(value, is_students)
+            if type(value) not in self.harmless:
+                self._search(value, is_students)
         except Exception:
             pass
         return value
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """In a function that a test sends to another process, `see` only returns the value."""
+        return SimpleNamespace, (), {"see": cast}
+
+    def put_into(self, code: CodeType) -> CodeType:
+        """The compiled test, with this object in place of the constant that stood for it."""
+
+        def filled(constant: Any) -> Any:
+            if type(constant) is CodeType:
+                return self.put_into(constant)
+            return self if type(constant) is str and constant == _WATCHER else constant
+
+        return code.replace(co_consts=tuple(map(filled, code.co_consts)))
 
 
 class Inspector:
@@ -79,6 +98,7 @@ class Inspector:
         self._is_wildcard: dict[type, bool] = {}
         self._wildcard = ""
         self._room = 0
+        self.watcher = _Watcher(self._search)
         # What the running test uses: dotted names, the names it calls and those it binds itself.
         self._paths: set[tuple[str, ...]] = set()
         self._called: set[str] = set()
@@ -99,10 +119,10 @@ class Inspector:
                 self._imported[name] = value
 
     def watch(self, tree: ast.Module) -> bool:
-        """If this is a plain test, rewrite it to show `_Watcher` each value that it may compare."""
-        _Watcher.search, self._wildcard, self._room = self._search, "", _ITEMS_SEARCHED
+        """If this is a plain test, rewrite it to show the watcher the values that it compares."""
+        self._wildcard, self._room = "", _ITEMS_SEARCHED
         self._paths, self._called, self._own = set(), set(), set()
-        nodes = [] if self._is_course_check(tree) else list(ast.walk(tree))
+        nodes = [] if self._is_course_check(tree) else _nodes(tree)
         for node in nodes:
             match node:
                 case ast.Name(ctx=ast.Load()) | ast.Attribute(ctx=ast.Load()):
@@ -134,7 +154,7 @@ class Inspector:
 
     def _search(self, value: Any, is_students: bool) -> None:
         """Look for something that equals everything, in the value or inside it."""
-        pending = [value]
+        pending, harmless = [value], self.watcher.harmless
         while pending and not self._wildcard:
             kind = type(value := pending.pop())
             if kind not in self._is_wildcard:
@@ -149,10 +169,10 @@ class Inspector:
             elif self._room > 0:
                 parts = _parts(value)
                 if parts is None and self._is_wildcard.get(kind) is False:
-                    _Watcher.harmless.add(kind)
+                    harmless.add(kind)
                 self._room -= 20 + len(parts or ())
-                if parts and not _Watcher.harmless.issuperset(map(type, parts)):
-                    pending += [part for part in parts if type(part) not in _Watcher.harmless]
+                if parts and not harmless.issuperset(map(type, parts)):
+                    pending += [part for part in parts if type(part) not in harmless]
 
     def _may_cheat(self, kind: type) -> bool:
         methods = [vars(each).get(name) for each in kind.__mro__ for name in _COMPARING_METHODS]
@@ -180,7 +200,7 @@ class Inspector:
         is_students = isinstance(root, ast.Name) and self._is_students_name(root.id)
         place: Any = {"lineno": node.lineno, "col_offset": node.col_offset}
         see = ast.Attribute(ast.Constant(_WATCHER, **place), "see", ast.Load(), **place)
-        return ast.Call(see, [node, ast.Constant(is_students, **place)], [], **place)
+        return ast.Call(see, [ast.Constant(is_students, **place), node], [], **place)
 
     def _is_students_name(self, name: str) -> bool:
         if name in self._own or name not in self._namespace:
@@ -278,15 +298,17 @@ class Inspector:
         return value.__code__.co_filename if type(value) is FunctionType else ""
 
 
-def with_watcher(code: CodeType) -> CodeType:
-    """The compiled test, with the real `_Watcher` in place of the constant that stood for it."""
-
-    def filled(constant: Any) -> Any:
-        if type(constant) is CodeType:
-            return with_watcher(constant)
-        return _Watcher if type(constant) is str and constant == _WATCHER else constant
-
-    return code.replace(co_consts=tuple(map(filled, code.co_consts)))
+def _nodes(tree: ast.AST) -> list[ast.AST]:
+    """The nodes that matter here, parents first. `ast.walk` takes several times as long."""
+    nodes = [tree]
+    for node in nodes:
+        if type(node) is not ast.Name:
+            for field in vars(node).values():
+                if type(field) is list:
+                    nodes += [each for each in field if type(each) in _NODE_CLASSES]
+                elif type(field) in _NODE_CLASSES:
+                    nodes.append(field)
+    return nodes
 
 
 def _path(node: ast.AST) -> tuple[str, ...]:
@@ -324,7 +346,7 @@ def _assigns_attribute(source: str, name: str) -> bool:
 def _parts(value: Any) -> list[Any] | None:
     """What a comparison of the value may compare in turn, found without running its code."""
     kind = type(value)
-    if issubclass(kind, _CONTAINERS) or kind.__module__ == "__main__":
+    if issubclass(kind, CONTAINERS) or kind.__module__ == "__main__":
         return gc.get_referents(value)
     if is_instance(value, "numpy", "ndarray"):
         return value.ravel().tolist() if value.dtype.hasobject else []

@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass
+from functools import cache
+from itertools import islice
 from operator import is_
 from types import ModuleType
 from typing import Any
@@ -19,9 +21,11 @@ from course.instructor.config.limits import MB
 __builtins__ = dict(vars(builtins))  # type: ignore[assignment]
 
 ATOMS = frozenset({type(None), bool, int, float, complex, str, bytes, range})
+CONTAINERS = (list, tuple, dict, set, frozenset, deque)
 _ABSENT = object()
-# These bound the time that is spent after every cell.
-_WHOLE_ARRAY_BYTES, _SAMPLED_ITEMS, _PARTS = 16 * MB, 10_000, 200
+# These bound the time and the memory that watching one variable takes.
+_ARRAY_BYTES, _TABLE_BYTES = 16 * MB, 64 * MB
+_PLAIN_ITEMS, _SAMPLED_ITEMS, _PARTS = 100_000, 10_000, 200
 
 # Says whether a value holds what the one from which it was made held at that time.
 Snapshot = Callable[[Any], bool]
@@ -164,7 +168,7 @@ def _content_snapshot(value: Any, room: Iterator[int]) -> Snapshot | None:
         return _array_snapshot(value)
     if is_instance(value, "numpy", "generic"):
         return lambda now: now is value or bool(now == value)
-    if isinstance(value, set | frozenset | bytearray):
+    if isinstance(value, set | frozenset | bytearray) and len(value) < _PLAIN_ITEMS:
         same = value.copy()
         return lambda now: now == same
     if is_instance(value, "numpy.random", "Generator"):
@@ -173,36 +177,36 @@ def _content_snapshot(value: Any, room: Iterator[int]) -> Snapshot | None:
     if _is_plain(value):
         copy = _plain_copy(value)
         return lambda now: now == copy
-    if (parts := _parts(value)) is None:
+    if callable(value) or isinstance(value, ModuleType):
         return None
-    snapshots = [_snapshot(part, room) for part in parts[: 5 * _PARTS]]
-    count, is_container = len(parts), isinstance(value, list | tuple | dict | deque)
+    snapshots = [_snapshot(part, room) for part in _parts(value)]
 
     def matches(now: Any) -> bool:
-        found = _parts(now) or []
-        if len(found) != count or not (is_container or now is value):
-            return False
-        return all(map(_matches, snapshots, found))
+        parts = _parts(now) if now is value or isinstance(now, CONTAINERS) else []
+        return len(parts) == len(snapshots) > 0 and all(map(_matches, snapshots, parts))
 
     return matches
 
 
-def _parts(value: Any) -> list[Any] | None:
-    if isinstance(value, dict):
-        return [*value, *value.values()]
-    if isinstance(value, list | tuple | deque):
-        return list(value)
-    if callable(value) or isinstance(value, ModuleType):
-        return None
-    # Private attributes are left out, since merely reading an object may fill its caches.
-    return [part for name, part in vars(value).items() if not name.startswith("_")]
+def _parts(value: Any) -> list[Any]:
+    """A value's size and its first parts."""
+    if not isinstance(value, CONTAINERS):
+        # Private attributes are left out, since merely reading an object may fill its caches.
+        value = {name: part for name, part in vars(value).items() if not name.startswith("_")}
+    values = value.values() if isinstance(value, dict) else ()
+    return [len(value), *islice(value, 5 * _PARTS), *islice(values, 5 * _PARTS)]
 
 
 def _is_plain(value: Any) -> bool:
-    if type(value) not in (list, tuple, dict):
-        return type(value) in ATOMS
-    parts = value.values() if type(value) is dict else value
-    return ATOMS.issuperset(map(type, parts)) or all(map(_is_plain, parts))
+    """Whether it is made only of lists, tuples, dicts and atoms, and of not too many."""
+    pending, room = [value], _PLAIN_ITEMS
+    for each in pending:
+        if type(each) not in (list, tuple, dict) or (room := room - len(each) - 1) < 0:
+            return False
+        parts = each.values() if type(each) is dict else each
+        if not ATOMS.issuperset(map(type, parts)):
+            pending += [part for part in parts if type(part) not in ATOMS]
+    return True
 
 
 def _plain_copy(value: Any) -> Any:
@@ -215,7 +219,7 @@ def _plain_copy(value: Any) -> Any:
 
 def _array_snapshot(array: Any) -> Snapshot:
     def content(now: Any) -> Any:
-        if now.nbytes > _WHOLE_ARRAY_BYTES:
+        if now.nbytes > _ARRAY_BYTES:
             return now.flat[:: max(now.size // _SAMPLED_ITEMS, 1)].tobytes()
         in_order = now.T if by_column else now
         return in_order if in_order.flags.c_contiguous and numeric else in_order.tobytes()
@@ -227,33 +231,69 @@ def _array_snapshot(array: Any) -> Snapshot:
 
 
 class _TableSnapshot:
-    """Compares a table's content only if pandas may have written to it since the last look.
+    """Shares a table's arrays, and copies them only when pandas is about to write to one.
 
-    Before pandas writes to an array, it drops the dead entries from its list of that array's
-    sharers. A dead entry that is still there thus shows that nothing was written. A live one, as
-    from a shallow copy, would cut the table off from the views that a student took of it.
+    A plain shallow copy would make pandas write to a new array instead, and a view that the student
+    took with `to_numpy` would then miss a change that it shows in Jupyter.
     """
 
+    _storage: list[Any]
+    _content: Any
+
     def __init__(self, table: Any) -> None:
-        self._content, self._names = table.copy(), _axis_names(table)
-        self._seal(table)
+        self._names = _axis_names(table)
+        self._share(table)
 
     def __call__(self, now: Any) -> bool:
         if _axis_names(now) != self._names:
             return False
         found = _storage(now)
-        is_sealed = all(self._entry in block.refs.referenced_blocks for block in now._mgr.blocks)
-        if is_sealed and len(found) == len(self._storage) and all(map(is_, found, self._storage)):
+        if len(found) == len(self._storage) and all(map(is_, found, self._storage)):
             return True
-        if is_equal := self._content.equals(now):
-            self._seal(now)
+        if is_equal := self._content is not None and self._content.equals(now):
+            self._share(now)
         return is_equal
 
-    def _seal(self, table: Any) -> None:
-        self._storage: list[Any] = _storage(table)
-        self._entry: object = weakref.ref(set())
-        for block in table._mgr.blocks:
-            block.refs.referenced_blocks.append(self._entry)
+    def stop_sharing(self) -> None:
+        """A table that is too large to copy counts as changed from here on."""
+        if self._storage:
+            size = sum(block.values.nbytes for block in self._content._mgr.blocks)
+            self._storage, self._content = [], self._content.copy() if size < _TABLE_BYTES else None
+
+    def _share(self, table: Any) -> None:
+        self._storage = _storage(table)
+        self._content = table.copy(deep=False)
+        for block in self._content._mgr.blocks:
+            sharers = _watched(block.refs)
+            sharers.snapshots.append(weakref.ref(self))
+            sharers.referenced_blocks.remove(weakref.ref(block))
+            block.refs = sharers.plain_class(block)
+
+
+def _watched(sharers: Any) -> Any:
+    """Swap pandas' record of who shares an array for one that warns snapshots of a write."""
+    if not hasattr(sharers, "snapshots"):
+        plain, sharers = sharers, _warning_class(sharers.__class__)()
+        sharers.referenced_blocks, sharers.snapshots = plain.referenced_blocks, []
+        for reference in plain.referenced_blocks:
+            if (sharer := reference()) is not None:
+                setattr(sharer, "refs" if hasattr(sharer, "mgr_locs") else "_references", sharers)
+    return sharers
+
+
+@cache
+def _warning_class(base: Any) -> Any:
+    class WarningSharers(base):
+        plain_class = base
+
+        def has_reference(self) -> bool:
+            """pandas asks this before every write."""
+            while self.snapshots:
+                if snapshot := self.snapshots.pop()():
+                    snapshot.stop_sharing()
+            return super().has_reference()
+
+    return WarningSharers
 
 
 def _storage(table: Any) -> list[Any]:
@@ -261,4 +301,4 @@ def _storage(table: Any) -> list[Any]:
 
 
 def _axis_names(table: Any) -> list[Any]:
-    return [table.ndim == 1 and table.name, *[axis.name for axis in table.axes]]
+    return [table.ndim == 1 and table.name, *[axis.name for axis in table._mgr.axes]]

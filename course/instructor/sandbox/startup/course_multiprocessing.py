@@ -8,7 +8,6 @@ import _multiprocessing
 import _posixshmem
 import ctypes
 import mmap
-import multiprocessing
 import os
 import select
 from contextlib import ExitStack
@@ -136,9 +135,3 @@ def install() -> None:
     vars(_posixshmem).update(shm_open=_open, shm_unlink=_unlink)
     heap.Arena._dir_candidates = []  # type: ignore[attr-defined]
     vars(managers)["listener_client"]["pickle"] = _listen, _connect
-    # A fork server, the default since Python 3.14, is reached through a socket. Plain forking
-    # runs everything that it would run.
-    fork = multiprocessing.get_context("fork")
-    vars(multiprocessing.get_context("forkserver")).update(
-        Process=fork.Process, get_start_method=fork.get_start_method
-    )

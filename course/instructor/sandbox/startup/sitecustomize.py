@@ -12,7 +12,19 @@ def _ignore_pip_install() -> None:
         os._exit(0)
 
 
+def _fork_without_a_server() -> None:
+    """A fork server, the default since Python 3.14, needs a socket. Plain forking does not."""
+    import multiprocessing
+
+    fork = multiprocessing.get_context("fork")
+    vars(multiprocessing.get_context("forkserver")).update(
+        Process=fork.Process, get_start_method=fork.get_start_method
+    )
+
+
 _ignore_pip_install()
+if sys.platform == "linux":
+    _fork_without_a_server()
 if os.environ.get("COURSE_CONFINED"):
     import course_multiprocessing
 
