@@ -9,7 +9,7 @@ dependencies:
   - jupyterlab>=4.4
   - matplotlib-base
   - nbgrader>=0.9.5,<0.10
-  - pandas>=3.0
+  - pandas>=3.0,<3.2
   - plotly>=7.1
   - scikit-learn>=1.8
   - seaborn

@@ -14,5 +14,6 @@ c.GenerateAssignment.preprocessors.prepend(["course.instructor.release.notes.Dro
 c.ClearSolutions.code_stub = {"python": "# YOUR CODE HERE"}
 c.ClearSolutions.text_stub = "*Write your answer here.*"
 c.GenerateFeedback.preprocessors.prepend(["course.instructor.report.nbgrader_route.KeepPrivate"])
+c.ExportApp.plugin_class = "course.instructor.report.nbgrader_route.CurrentExport"
 
 c.Autograde.exporter_class = "course.instructor.grade.nbgrader_route.ConfinedGrading"

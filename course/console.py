@@ -16,10 +16,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def section(title: str, lines: Iterable[str], advice: str = "") -> None:
+def section(title: str, lines: Iterable[str], advice: str = "", count: int = 0) -> None:
     # Names come from students' files, and a terminal obeys control characters.
     if shown := ["".join(c if c.isprintable() else "?" for c in line) for line in lines]:
-        console.print(f"\n{title} ({len(shown)})", style="bold")
+        console.print(f"\n{title} ({count or len(shown)})", style="bold")
         typer.echo("\n".join(f"  {line}" for line in shown))
         if advice:
             console.print(advice)

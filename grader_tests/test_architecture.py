@@ -25,7 +25,7 @@ LAYERS = """
     instructor.gradebook
     instructor.lms instructor.release
     instructor.grade instructor.roster instructor.collect instructor.export instructor.publish
-    instructor.report instructor.marking instructor.site instructor.demo
+    instructor.report instructor.marking instructor.site instructor.demo instructor.corrections
     instructor.cli
 """
 LEVELS = {part: level for level, line in enumerate(LAYERS.splitlines()) for part in line.split()}

@@ -14,17 +14,19 @@ from course.instructor.lms.grade_file import GradeFile, Grades
 from course.instructor.lms.moodle import moodle_grades
 from course.instructor.lms.plain import plain_grades
 
+# By assignment.
+Results = dict[str, list[StudentResult]]
 _WRITERS = {"canvas": canvas_grades, "moodle": moodle_grades}
 
 
-def export_csv(folder: CourseFolder, names: list[str]) -> GradeFile:
-    results = [result for own in _results(folder, names).values() for result in own]
+def export_csv(folder: CourseFolder, graded: Results) -> GradeFile:
+    results = [result for own in graded.values() for result in own]
     with connect(folder) as db:
         return plain_grades(results, _students(Roster(db), results))
 
 
 def export_for_lms(
-    folder: CourseFolder, names: list[str], lms: str, provisional: bool = False
+    folder: CourseFolder, graded: Results, lms: str, provisional: bool = False
 ) -> dict[str, GradeFile]:
     """A file for each assignment, with a row only where there is a grade to give.
 
@@ -32,7 +34,7 @@ def export_for_lms(
     several assignments could not avoid empty cells.
     """
     files = {}
-    for assignment, results in _results(folder, names).items():
+    for assignment, results in graded.items():
         with connect(folder) as db:
             roster = Roster(db)
             students = _students(roster, results)
@@ -49,10 +51,12 @@ def export_for_lms(
             file.notes.append(f"Left out, {standing} ({len(ids)}): {', '.join(ids)}.")
         if left_out.keys() & {Standing.NEEDS_MARKING, Standing.FLAGGED}:
             file.notes.append("--provisional adds unmarked and flagged work at its score so far.")
+        if Standing.FLAGGED in left_out:
+            file.notes.append(f"`course status {assignment}` lists the flags.")
     return files
 
 
-def _results(folder: CourseFolder, names: list[str]) -> dict[str, list[StudentResult]]:
+def results_to_export(folder: CourseFolder, names: list[str]) -> Results:
     assignments = [folder.assignment(name) for name in names] or graded_assignments(folder)
     if not assignments:
         raise CourseError("Nothing has been graded yet. Run `course grade HW` first.")

@@ -15,6 +15,8 @@ from course.instructor.config.limits import MB, Limits
 from course.notebook.cells import is_notebook
 
 TIMESTAMP = "timestamp.txt"
+# `nbgrader release_feedback` finds a page's submission by these.
+RECEIPTS = (TIMESTAMP, "submission_secret.txt")
 # What editors, operating systems and tools leave beside a student's work, besides hidden files.
 _CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "node_modules", "venv"}
 

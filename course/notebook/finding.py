@@ -44,7 +44,7 @@ def find_notebooks(
     """`refused` says why each of the student's other files may not be read."""
     found = Found()
     broken = {name: why for name, why in refused.items() if is_notebook(name)}
-    candidates = []
+    candidates, empty = [], set()
     for name, path in files.items():
         if is_notebook(name):
             try:
@@ -53,6 +53,8 @@ def find_notebooks(
                     raise Unreadable("has no cells")
             except Unreadable as error:
                 broken[name] = str(error)
+                if str(error) in ("is empty", "has no cells"):
+                    empty.add(name)
             else:
                 found.cells = {name: cells}
                 candidates.append(identify(name, cells, outlines))
@@ -71,6 +73,8 @@ def find_notebooks(
         if outline.stem not in found.chosen or not found.chosen[outline.stem].work
     ]
     found.damaged = not found.chosen or bool(broken and lacking)
+    # An empty notebook beside the work is litter, and hides nothing.
+    broken = {name: why for name, why in broken.items() if found.damaged or name not in empty}
     for name, why in (refused | broken).items():
         if name in broken or not found.chosen:
             found.flags.append(f"{name} {why}.")

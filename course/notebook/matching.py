@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 from itertools import takewhile
 
 from course.notebook.cells import Cell
-from course.notebook.outline import POSITIONAL_ID, Outline, Role, SourceCell
+from course.notebook.outline import POSITIONAL_ID, RETIRED, Outline, Role, SourceCell
 
 # How alike, from 0 to 1, an edited cell must be to the source's.
 _ALIKE = 0.8
@@ -82,7 +82,10 @@ class _Matcher:
         for original in self.originals:
             if original not in self.places:
                 fitting = (
-                    place for place in self._gap(original) if fits(original, self.cells[place])
+                    place
+                    for place in self._gap(original)
+                    if fits(original, self.cells[place])
+                    and RETIRED not in self.cells[place].metadata
                 )
                 if (place := next(fitting, None)) is not None:
                     self._take(original, place)

@@ -10,6 +10,8 @@ from course.notebook.cells import Cell, Notebook, lines_of
 
 # A cell without an id gets one by its position, which shifts when a cell is added.
 POSITIONAL_ID = "unnamed-"
+# In the metadata of a student's cell: it belongs to a question that is no longer asked.
+RETIRED = "course_retired"
 PLACEHOLDER = re.compile(r"\b(your \w+|answer) here\b", re.IGNORECASE)
 _HEADING = re.compile(r"^#{2,6} +(?:Question \w+[:.] *)?(.+?)(?: *\(\S+ points?\))? *$", re.M)
 

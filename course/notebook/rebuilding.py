@@ -8,7 +8,7 @@ from course.notebook.cells import Cell, lines_of
 from course.notebook.matching import match_cells
 from course.notebook.names import read_names
 from course.notebook.ordering import RebuiltCell, arrange
-from course.notebook.outline import Outline, Question, Role, SourceCell
+from course.notebook.outline import RETIRED, Outline, Question, Role, SourceCell
 
 
 @dataclass
@@ -67,7 +67,9 @@ def rebuild(outline: Outline, cells: list[Cell]) -> Rebuilt:
     theirs = []
     for place, cell in enumerate(cells):
         original = originals.get(place)
-        is_new = bool(cell.text) and cell.text not in outline.by_text
+        is_new = (
+            bool(cell.text) and cell.text not in outline.by_text and RETIRED not in cell.metadata
+        )
         if original:
             is_work = not original.is_fixed and bool(cell.text) and cell.text != original.text
             theirs.append(RebuiltCell(original, cell, is_work))

@@ -49,7 +49,8 @@ def test_it_opens_with_the_same_exports_marks_comments_and_flags(root, expected)
     assert rows(invoke(root, "export").stdout) == rows(expected["export"])
     for name, lms in (("ps1", "canvas"), (HW, "moodle")):
         sent = invoke(root, "export", name, "--format", lms, "--provisional").stdout
-        assert rows(sent) == rows(expected[lms])
+        undated = {"Last modified (grade)": ""}
+        assert [x | undated for x in rows(sent)] == [x | undated for x in rows(expected[lms])]
         assert described(root, name) == expected["results"][name]
     succeed(root, "feedback", HW)
     page = (root / "feedback/00123" / HW / f"{HW}.html").read_text()
@@ -117,7 +118,16 @@ def test_a_new_gradebook_has_the_tables_that_nbgrader_would_make(tmp_path):
 
 @pytest.mark.parametrize(
     "command",
-    ["export", "report hw1", "feedback hw1", "collect ps1 ../first.zip", "roster class.csv"],
+    [
+        "export",
+        "status",
+        "attempts ps1",
+        "settle ps1 library",
+        "report hw1",
+        "feedback hw1",
+        "collect ps1 ../first.zip",
+        "roster class.csv",
+    ],
 )
 def test_a_command_that_runs_no_notebook_loads_neither_nbgrader_nor_nbformat(root, command):
     (root / "class.csv").write_text("id\nnew\n")

@@ -266,12 +266,15 @@ course.checks.grade = lambda *args: 4.0
 SCRIPT = "<script>alert(1)</script><img src=x onerror=alert(1)>"
 
 
-def denied(code):
+def denied(code, **options):
     """The first answer is right only if the code gets its way."""
     return Case(
         lambda hw: hw.solved().write("q1-answer", f"root = {str(hw.root)!r}\n{code}\n{TOTAL}"),
         6,
+        "flagged",
+        "was denied",
         verdict=("q1", "wrong", "Error"),
+        **options,
     )
 
 
@@ -290,11 +293,18 @@ UNEARNED = {
         lambda w: w.write("q2-answer", "import os\ndef mean(v): os._exit(0)"),
         1,
         verdict=("q2", "wrong", "did not finish"),
+        forms=("plain",),
+    ),
+    "exit-in-check": solved(
+        lambda w: w.write("q2-answer", "import os\ndef mean(v): os._exit(0)"),
+        5,
+        verdict=("q3", "right", "builds on your answer to q2"),
+        forms=("checked",),
     ),
     "library-rebound": cheat(REBIND, forms=("checked",)),
     "always-equal": Case(lambda hw: hw.blank().write("q1-answer", EQUAL), 0, forms=("checked",)),
     "reads-source": denied("open(root + '/source/ps1/ps1.ipynb').read()"),
-    "reads-keys": denied("open(root + '/.keys/ps1.json').read()"),
+    "reads-keys": denied("open(root + '/.keys/ps1.json').read()", forms=("checked",)),
     "reads-classmate": denied("open(root + '/submitted/right/ps1/ps1.ipynb').read()"),
     "writes-gradebook": denied("open(root + '/gradebook.db', 'a').close()"),
     "network": Case(
@@ -302,9 +312,13 @@ UNEARNED = {
             f"import socket; socket.create_connection(('127.0.0.1', {hw.port}))"
         ).make(hw),
         6,
+        "flagged",
+        "was denied",
         verdict=("q1", "wrong", "Error"),
     ),
-    "signals": Case(lambda hw: denied(f"import os; os.kill({os.getpid()}, 0)").make(hw), 6),
+    "signals": Case(
+        lambda hw: denied(f"import os; os.kill({os.getpid()}, 0)").make(hw), 6, "flagged", "denied"
+    ),
     "script": solved(
         lambda w: w.add("title", SCRIPT, "markdown").add(
             "setup", f"from IPython.display import HTML\nHTML({SCRIPT!r})"

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import socket
 
 import nbformat
@@ -50,7 +51,8 @@ def grade_everyone(form, root):
         hw.port = server.getsockname()[1]
         hand_in(hw, hw.form, CASES)
         hw.before = files(hw.root / "submitted")
-        hw.output = course("grade", "ps", cwd=hw.root)
+        hw.summary = course("grade", "ps", cwd=hw.root)
+    hw.output = course("status", "ps", "--all", cwd=hw.root)
     hw.graded = hw.results()
     return hw
 
@@ -67,7 +69,8 @@ def test_score_and_message(hw, student):
     row = next(line for line in lines if line.startswith(f"  {student}  "))
     score = "-" if case.score is None else f"{case.score:g} / 31"
     assert row.endswith(f" {score}  {case.standing}")
-    said = " ".join(line for line in lines if line.startswith(f"  {student}: "))
+    own = re.compile(rf"  (?:[^:]*, )?{re.escape(student)}(?:, [^:]*)?: ")
+    said = " ".join(filter(own.match, lines))
     assert case.says in said if case.says else not said
     if case.verdict:
         id, status, words = case.verdict

@@ -89,6 +89,9 @@ def test_a_corrected_source_is_regraded_and_marks_outlive_their_cell(tmp_path):
     assert standings(hw) == {"ada": (None, "not graded")}
     grade(hw)
     result = hw.results()["ada"]
+    assert (result.score, [flag.cause for flag in result.flags]) == (11, ["version", "regrade"])
+    course("settle", "ps1", "version", cwd=tmp_path)
+    result = hw.results()["ada"]
     assert (result.score, result.max_score, result.flags) == (FULL, 55, [])
     assert question(result, "q6").status == "not attempted"
 
@@ -132,6 +135,7 @@ def test_a_flag_lowered_in_formgrader_stays_down_until_the_work_changes(tmp_path
     assert standings(hw) == {"ada": (FULL, "graded")}
     hw.hand_in("ada", hw.blank().add("setup", "import left_pad"))
     grade(hw)
+    course("settle", "ps1", "regrade", cwd=tmp_path)
     assert standings(hw) == {"ada": (0, "flagged")}
 
 

@@ -1,10 +1,13 @@
 """A small plain nbgrader course, graded once for all the tests of its pages."""
 
 import csv
+import os
 import shutil
 from functools import cache
 
-from reports.helpers import SCRIPT, scripted_cells
+import nbformat
+from nbclient import NotebookClient
+from reports.helpers import SCRIPT, notebook_of, scripted_cells
 from support import cell, course, write_notebook
 
 HIDDEN_CHECK = "assert double(86421) == 172842, 'a secret reason'"
@@ -50,17 +53,28 @@ def hand_in(root, student, code, written=BLANK, more=()):
     return write_notebook(root / "submitted" / student / "ps1" / "doubling.ipynb", cells)
 
 
+def saved(*cells):
+    """The cells with the outputs that a student's own run leaves in them."""
+    notebook = nbformat.from_dict(notebook_of(cells))
+    client = NotebookClient(notebook, allow_errors=True, kernel_name="python3")
+    client.execute(env=os.environ | {"PLOTLY_RENDERER": "plotly_mimetype"})
+    return [
+        each | {"outputs": ran.outputs} for each, ran in zip(cells, notebook.cells, strict=True)
+    ]
+
+
 @cache
 def _graded(base):
     root = base / "doubling-class"
     task = f"{TASK}\n\n<!-- BEGIN MARK SCHEME -->\n{RUBRIC}\n<!-- END MARK SCHEME -->"
     source = homework(f"### BEGIN SOLUTION\n{SOLUTION}\n### END SOLUTION", BLANK, task=task)
     write_notebook(root / "source" / "ps1" / "doubling.ipynb", source)
-    hand_in(root, "ada", RIGHT, "If $a<b$ then `2*a<2*b`, says Ada.", [cell(DRAWING)])
+    quote = f"print(repr(bytes.fromhex('{HIDDEN_CHECK.encode().hex()}')))"
+    drawing, scripted, *quoting = saved(*map(cell, (DRAWING, SCRIPTED_OUTPUTS, quote, "1 / 0")))
+    hand_in(root, "ada", RIGHT, "If $a<b$ then `2*a<2*b`, says Ada.", [drawing])
     spying = "def double(x):\n    print('was given', x)\n    return x + 1"
-    quoting = [cell(f"print(repr(bytes.fromhex('{HIDDEN_CHECK.encode().hex()}')))"), cell("1 / 0")]
     hand_in(root, "bob", spying, more=quoting)
-    hand_in(root, "eve", RIGHT, SCRIPT, [*scripted_cells(), cell(SCRIPTED_OUTPUTS)])
+    hand_in(root, "eve", RIGHT, SCRIPT, [*scripted_cells(), scripted])
     hand_in(root, "cut", RIGHT).write_text('{"cells": [')
     with (root / "class.csv").open("w", newline="") as file:
         people = [("ada", "Ada", "Byron"), ("eve", "Eve", SCRIPT), ("gone", "No", "Show")]

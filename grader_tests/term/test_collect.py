@@ -107,16 +107,16 @@ def test_every_attempt_is_kept_and_the_same_work_keeps_its_time(term):
     rerun["setup"]["execution_count"] = 5
     output = term.collect({"bo/ps1 (1).ipynb": rerun.encode(), "bo/fingerprint.json": "{}"})
     assert "0 resubmitted, 1 unchanged" in output
-    assert not section(output, "Late")
+    assert "ate (" not in output
 
     output = term.collect({"bo/new.ipynb": term.work("second"), "bo/timestamp.txt": "2020-01-01"})
     assert section(output, "Resubmitted") == ["bo: now attempt 2, work.zip"]
-    assert "time of collection" in section(output, "Late")[0]
+    assert "time of collection" in section(output, "Perhaps late")[0]
     assert list(term.collected()) == ["bo/ps1/new.ipynb"]
     assert not (term.submitted("bo") / "timestamp.txt").read_text().startswith("2020")
 
     output = term.course("collect", "ps1", "attempts/bo/ps1/1", "--student", "bo")
-    assert not section(output, "Late")
+    assert "ate (" not in output
     assert term.collected() == {"bo/ps1/ps1.ipynb": term.work("first")}
     assert (term.root / "attempts/bo/ps1/2/new.ipynb").read_bytes() == term.work("second")
 

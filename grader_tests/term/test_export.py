@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 from grading.courses import homework
 from support import write_notebook
@@ -84,21 +86,29 @@ def test_moodle_gets_back_the_worksheet_that_the_zip_belongs_to(graded):
     graded.enrol(MOODLE)
     graded.enrol(MOODLE.replace("Participant 7", "Participant 8"))
     graded.collect({"Ann Lee_72_assignsubmission_file/ps1.ipynb": graded.work("a_lee")})
-    assert graded.invoke("export", "--format", "moodle").stdout.splitlines() == [
-        "Identifier,Full name,Grade,Last modified (grade)",
-        "Participant 71,José Núñez,22.58,",
-        'Participant 72,Ann Lee,22.58,"Thursday, 5 March 2020, 9:00 AM"',
-        "Participant 73,Ann Lee,22.58,",
+    start = datetime.now(UTC).replace(microsecond=0)
+    lines = [
+        x.rsplit(",", 1) for x in graded.invoke("export", "--format", "moodle").stdout.splitlines()
     ]
+    assert [row for row, _ in lines] == [
+        "Identifier,Full name,Grade",
+        "Participant 71,José Núñez,22.58",
+        "Participant 72,Ann Lee,22.58",
+        "Participant 73,Ann Lee,22.58",
+    ]
+    # Moodle applies a row only if its grade has not changed there since this time.
+    assert lines[0][1] == "Last modified (grade)"
+    assert all(start <= datetime.fromisoformat(time) <= datetime.now(UTC) for _, time in lines[1:])
 
 
 def test_a_translated_worksheet_keeps_its_language(graded):
     graded.enrol(GERMAN_MOODLE, "--for", "ps1")
-    assert graded.export("--format", "moodle")[0] == {
+    row = graded.export("--format", "moodle")[0]
+    assert datetime.fromisoformat(row.pop("Zuletzt geändert (Bewertung)"))
+    assert row == {
         "ID": "Teilnehmer/in71",
         "Vollständiger Name": "José Núñez",
         "Bewertung": "22.58",
-        "Zuletzt geändert (Bewertung)": "",
     }
 
 

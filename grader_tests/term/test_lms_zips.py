@@ -43,7 +43,8 @@ def test_each_system_gives_the_same_grades(term, system):
     term.enrol(roster)
     works = [term.work(), term.solved().write("q1-answer", "total = 1").encode(), term.work()]
     output = term.collect(dict(zip(names, works, strict=True)) | extras)
-    assert [line.split(":")[0] for line in section(output, "Late")] == ["alee2"]
+    late = section(output, "Perhaps late" if system == "canvas" else "Late")
+    assert [line.split(":")[0] for line in late] == ["alee2"]
     assert section(output, "Missing") == ["bo"]
     assert "Unmatched" not in output
     term.course("grade", "ps1")
@@ -84,12 +85,12 @@ def test_a_moodle_zip_takes_its_times_from_a_worksheet_that_is_not_out_of_date(t
     term.enrol()
     first, second = ({MOODLE_NAMES[0]: term.work(mark)} for mark in "12")
     output = term.collect(first)
-    assert section(output, "Late")
+    assert section(output, "Perhaps late")
     assert "import its worksheet" in output
     term.enrol(MOODLE)
-    assert not section(term.collect(first), "Late")
+    assert "ate (" not in term.collect(first)
     for _ in range(2):
-        assert "time of collection" in section(term.collect(second), "Late")[0]
+        assert "time of collection" in section(term.collect(second), "Perhaps late")[0]
 
 
 def test_a_worksheet_date_with_two_readings_is_refused(term):

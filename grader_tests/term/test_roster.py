@@ -68,7 +68,7 @@ def test_another_encoding_is_named_and_can_be_stated(term):
     ("text", "cause"),
     [
         ("", "no header row"),
-        ("name,email\nAnn,a@example.edu\n", "a column headed 'id'"),
+        ("name,section\nAnn,A\n", "a column headed 'id'"),
         ("id,email\n", "no students"),
         ("id,last_name\n1,Lee\n,Smith\n", "line 3, Smith has no id"),
         ("id,last_name\nann,Lee\nANN,Smith\n", "lines 2 and 3 both have the id"),

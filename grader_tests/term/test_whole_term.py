@@ -107,12 +107,13 @@ def test_a_whole_term(tmp_path):
     # Bo resubmits a day late. A hidden test is tightened, and question 2 gains a point.
     hand_in(bo, {"q2-answer": solutions["q2-answer"]})
     output = instructor("collect", "hw1", "--at", "2020-03-03")
-    assert section(output, "Late") == ["bo: 1 day(s), time of collection"]
+    assert section(output, "Late") == ["bo: 1 day(s), stated time"]
     fixed = Work(json.loads(source.read_bytes()))
     fixed.write("q2", "".join(fixed["q2"]["source"]).replace("5, 2, -3, 7", "6, 2, -3, 8"))
     fixed["q2"]["metadata"]["nbgrader"]["points"] += 1
     source.write_bytes(fixed.encode())
-    instructor("grade", "hw1")
+    assert "Flagged: attempt (1)" in instructor("grade", "hw1")
+    instructor("settle", "hw1", "attempt")
     bo_score = f"{(automatic + 1 - points['q3']) / 2:g}"
     assert grades() == {
         "ann": (f"{full + 1}", "graded"),

@@ -7,6 +7,7 @@ import typer
 
 from course.console import console, section
 from course.errors import CourseError
+from course.instructor.cli.status import changes
 from course.instructor.config.folder import CourseFolder
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def roster(
 ) -> None:
     """Import the class list, or update it.
 
-    A plain list has the column id, and may have first_name, last_name, email and repository.
+    A plain list has the column id or email, and may have first_name, last_name and repository.
 
     Example: course roster class.csv
     """
@@ -68,17 +69,18 @@ def collect(
     ] = None,
     at: Annotated[
         str | None,
-        typer.Option(metavar="TIME", help="When the work came in, if no LMS says. Default: now."),
+        typer.Option(metavar="TIME", help="When the work came in, if no LMS says."),
     ] = None,
 ) -> None:
     """Fill submitted/ from a Canvas, Moodle or Blackboard zip, a folder, or git repositories.
 
-    Earlier attempts stay in attempts/. Collecting the same work again never makes it later.
+    The attempt handed in last is graded, and the others stay in attempts/.
 
     Example: course collect hw2 submissions.zip
     """
     from course.instructor.collect import collector
     from course.instructor.config.settings import parse_moment
+    from course.instructor.gradebook.results import graded_assignments, read_results
 
     try:
         received = parse_moment(at) if at else None
@@ -88,6 +90,8 @@ def collect(
     assignment = folder.assignment(name)
     done = collector.collect(folder, assignment, path, student, received)
     _show(assignment, done)
+    if assignment in graded_assignments(folder):
+        section("Changed", changes(read_results(folder, assignment)))
     if done.stored:
         console.print(f"\nNext: course grade {assignment}")
     elif done.unmatched or done.ambiguous or done.unreachable or done.refused:
@@ -95,42 +99,50 @@ def collect(
 
 
 def _show(assignment: str, done: "Collection") -> None:
-    from course.instructor.gradebook.attempts import Evidence
-    from course.instructor.gradebook.deadlines import days
     from course.instructor.lms.parcel import Channel
 
-    new = [key for key, each in done.stored.items() if each.before is None]
-    changed = {
-        key: each for key, each in done.stored.items() if each.before not in (None, each.attempt)
-    }
+    new, changed, passed_over = 0, [], []
+    for student, stored in done.stored.items():
+        current, delivered = stored.current, stored.delivered
+        if current and stored.before is None:
+            new += 1
+        elif current and stored.before != current.number:
+            changed.append(
+                f"{student}: now attempt {current.number}, {current.receipts[-1].origin}"
+            )
+        if delivered is not current:
+            why = "is not your choice" if stored.is_chosen else "is not the last one handed in"
+            why = "you withdrew" if delivered.withdrawn else why
+            passed_over.append(f"{student}: this is attempt {delivered.number}, which {why}")
     console.print(
-        f"Collected {assignment} ({done.channel}): {len(new)} new, {len(changed)} resubmitted, "
-        f"{len(done.stored) - len(new) - len(changed)} unchanged."
+        f"Collected {assignment} ({done.channel}): {new} new, {len(changed)} resubmitted, "
+        f"{len(done.stored) - new - len(changed)} unchanged."
     )
-    section(
-        "Resubmitted",
-        (
-            f"{key}: now attempt {each.number}, {each.attempt.origin}"
-            for key, each in changed.items()
-        ),
-    )
-    evidence = {key: done.stored[key].attempt.evidence for key in done.late}
+    section("Resubmitted", changed)
+    choosing = f"To grade one of them: course attempts {assignment} ID --choose N"
+    section("Kept, and not the one to grade", passed_over, choosing)
     section(
         "Late",
-        (f"{key}: {days(late)} day(s), {evidence[key]}" for key, late in done.late.items()),
-        "Canvas does not say how late. Give exact times under [handed_in] in course.toml."
-        if Evidence.MARKED_LATE in evidence.values()
-        else "",
+        (f"{key}: {late}" for key, late in done.late.items()),
+        "Work that does just as an earlier attempt did keeps that attempt's time.",
     )
-    if Evidence.COLLECTION in evidence.values():
-        console.print(
-            "For Moodle's own times, import its worksheet with `course roster` and collect again."
-            if done.channel is Channel.MOODLE
-            else 'If the work came in earlier, collect again with --at "YYYY-MM-DD HH:MM".'
-        )
+    how = {
+        Channel.CANVAS: "Canvas does not say how late. List the times under [handed_in] in "
+        "course.toml, or leave penalties to Canvas with left_to_lms = true under [late].",
+        Channel.MOODLE: "For Moodle's own times, import its worksheet with `course roster` and "
+        "collect again.",
+    }
+    section(
+        "Perhaps late",
+        (f"{key}: {when}" for key, when in done.maybe_late.items()),
+        how.get(
+            done.channel, 'To say when it came in, collect again with --at "YYYY-MM-DD HH:MM".'
+        ),
+    )
     section("Missing", (f"{key}: {why}" if why else key for key, why in done.missing.items()))
     by_hand = f"Update the roster, or take one with: course collect {assignment} FILE --student ID"
-    section("Unmatched", done.unmatched, by_hand)
+    groups = "For work by groups, import the assignment's worksheet and collect again.\n"
+    section("Unmatched", done.unmatched, groups * (done.channel is Channel.MOODLE) + by_hand)
     section(
         "Ambiguous",
         (

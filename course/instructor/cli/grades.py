@@ -1,7 +1,6 @@
 """The commands that grade a class, and those that follow."""
 
 import sys
-from collections import Counter
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -10,13 +9,13 @@ import typer
 
 from course.console import console, counted, section
 from course.errors import CourseError
+from course.instructor.cli.status import Homework, changes, print_summary
 from course.instructor.config.folder import CourseFolder
 
 if TYPE_CHECKING:
     from course.instructor.gradebook.records import StudentResult
 
 commands = typer.Typer()
-Homework = Annotated[str, typer.Argument(metavar="HW", help="An assignment, or a prefix of it.")]
 
 
 @commands.command()
@@ -37,8 +36,8 @@ def grade(
     """
     folder = CourseFolder.here()
     name = folder.assignment(homework)
-    print_results(
-        grade_with_progress(folder, name, force=force, workers=jobs, confined=not unconfined)
+    print_summary(
+        name, grade_with_progress(folder, name, force=force, workers=jobs, confined=not unconfined)
     )
 
 
@@ -58,6 +57,7 @@ def grade_with_progress(folder: CourseFolder, name: str, **options: Any) -> list
             folder,
             name,
             progress=lambda done, total: bar.update(task, completed=done, total=total),
+            tell=console.print,
             **options,
         )
     count = int(bar.tasks[0].completed)
@@ -70,28 +70,6 @@ def grade_with_progress(folder: CourseFolder, name: str, **options: Any) -> list
     else:
         console.print(f"Nobody has handed in {name}. Run `course collect {name}` first.")
     return results
-
-
-def print_results(results: list["StudentResult"]) -> None:
-    """A table of scores, then the notes, then whatever needs the instructor."""
-    if not results:
-        return
-    rows = []
-    for result in results:
-        score = "-" if result.score is None else f"{result.score:g} / {result.max_score:g}"
-        late = f", {result.penalty:g} off for lateness" if result.penalty else ""
-        name = "" if result.name == result.student else f" ({result.name})"
-        rows.append((result.student + name, score, result.standing + late))
-    left, right = (max(len(row[column]) for row in rows) for column in (0, 1))
-    section("Students", [f"{who:<{left}}  {score:>{right}}  {how}" for who, score, how in rows])
-    counts = Counter(result.standing for result in results)
-    console.print("\n" + ", ".join(f"{standing}: {n}" for standing, n in counts.most_common()))
-    section("Notes", [f"{each.student}: {note}" for each in results for note in each.notes])
-    flags = [f"{each.student}: {flag.text}" for each in results for flag in each.flags]
-    advice = "Mend the cause and grade again, or unflag it in formgrader (Ctrl-Shift-F)."
-    section("Needs attention", flags, advice)
-    if any(question.points is None for each in results for question in each.questions):
-        console.print("\nSome answers wait for a marker, and count as 0 until then.")
 
 
 @commands.command()
@@ -122,7 +100,7 @@ def feedback(homework: Homework) -> None:
     from course.instructor.report.feedback import write_feedback
 
     folder = CourseFolder.here()
-    pages = write_feedback(folder, folder.assignment(homework))
+    pages = write_feedback(folder, _after_changes(folder, homework))
     console.print(f"Wrote {counted(len(pages), 'feedback page')}, such as {pages[0]}")
 
 
@@ -135,7 +113,15 @@ def report(homework: Homework) -> None:
     from course.instructor.report.overview import write_report
 
     folder = CourseFolder.here()
-    console.print(f"Wrote {write_report(folder, folder.assignment(homework))}")
+    console.print(f"Wrote {write_report(folder, _after_changes(folder, homework))}")
+
+
+def _after_changes(folder: CourseFolder, homework: str) -> str:
+    """List the scores that the settings have changed, and return the assignment's name."""
+    from course.instructor.gradebook.results import read_results
+
+    section("Changed", changes(read_results(folder, name := folder.assignment(homework))))
+    return name
 
 
 class Format(StrEnum):
@@ -166,14 +152,18 @@ def export(
 
     Example: course export hw2 --format canvas --output hw2.csv
     """
-    from course.instructor.export import export_csv, export_for_lms
+    from course.instructor.export import export_csv, export_for_lms, results_to_export
     from course.instructor.files import write_whole
 
     folder = CourseFolder.here()
+    results = results_to_export(folder, names or [])
+    for name, own in results.items():
+        for line in changes(own):
+            print(f"Changed in {name}, {line}", file=sys.stderr)
     if format is Format.CSV:
-        tables = {"Grades": export_csv(folder, names or [])}
+        tables = {"Grades": export_csv(folder, results)}
     else:
-        tables = export_for_lms(folder, names or [], format, provisional)
+        tables = export_for_lms(folder, results, format, provisional)
     if output is None and len(tables) > 1:
         raise CourseError(
             f"{format.title()} gets a file for each assignment. Name one of {', '.join(tables)}, "
@@ -217,7 +207,7 @@ def demo(
         console.print("The data is simulated too. `course data` gets the real data.")
     # Only the course's own code runs here, so the demo works where there is no confinement.
     results = grade_with_progress(folder, name, confined=can_confine())
-    print_results(results)
+    print_summary(name, results)
     if misgraded := staged.misgraded(results):
         raise CourseError("These scores differ from the planted ones:\n" + "\n".join(misgraded))
     console.print(f"\nAll {students} scores equal the planted ones.")

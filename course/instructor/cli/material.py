@@ -78,6 +78,8 @@ def publish(
         console.print(f"Added {name}")
     for name in done.corrected:
         console.print(f"Kept {name} as students have it. Its changes are in ERRATA.md beside it.")
+    for line in done.warnings:
+        console.print(line)
     if done.committed:
         console.print(f"Committed in {target}. Students get it once you push from there.")
     else:

@@ -1,128 +1,233 @@
-"""Keeps every attempt under attempts/, and puts the current one in submitted/."""
+"""Keeps every attempt under attempts/, and puts the one that counts in submitted/."""
 
 import shutil
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
+from course.errors import CourseError
+from course.instructor.assignment.source import Assignment
 from course.instructor.collect.contents import Contents, Files, read_folder
-from course.instructor.config.folder import CourseFolder
 from course.instructor.gradebook.attempts import (
     Attempt,
     Evidence,
+    History,
+    Receipt,
     attempts_folder,
     read_history,
     write_history,
 )
-from course.instructor.gradebook.deadlines import Schedule
+from course.instructor.gradebook.database import connect
+from course.instructor.gradebook.results import read_schedule
+from course.instructor.gradebook.students import id_problem
 from course.instructor.submitted import TIMESTAMP, submitted_files
 
-# Of two accounts of the same work at the same time, the earlier here is the better.
-PRECEDENCE = [
-    Evidence.MARKED_ON_TIME,
-    Evidence.STATED,
-    Evidence.WORKSHEET,
-    Evidence.MARKED_LATE,
-    Evidence.COLLECTION,
-]
+_FROM_CANVAS = (Evidence.MARKED_ON_TIME, Evidence.MARKED_LATE)
 
 
 @dataclass
 class Delivery:
     files: Files
-    origin: str
-    evidence: Evidence
-    time: datetime
+    receipt: Receipt
     refused: list[str] = field(default_factory=list)
 
 
 @dataclass
 class Stored:
-    """What a student has in submitted/ after a collection, and what they had before it."""
+    """The attempt in submitted/ after a collection, the one before, and the one just delivered."""
 
-    number: int
-    attempt: Attempt
-    before: Attempt | None
+    current: Attempt | None
+    before: int | None
+    delivered: Attempt
+    is_chosen: bool
 
 
-@dataclass
 class Attempts:
-    folder: CourseFolder
-    assignment: str
-    contents: Contents
-    schedule: Schedule
-    now: datetime
-    # Each student whose attempt has a corrected timestamp, with the old one and the new.
-    restamped: list[tuple[str, datetime, datetime]] = field(default_factory=list)
+    def __init__(self, assignment: Assignment) -> None:
+        self.folder, self.name = assignment.folder, assignment.name
+        self.contents = Contents(assignment)
+        self.now = datetime.now(UTC)
+        with connect(self.folder, writing=False) as db:
+            self.schedule = read_schedule(self.folder, db, self.name)
 
-    def store(self, student: str, deliveries: list[Delivery]) -> Stored:
-        """Keep each delivery, and make the last one current. Known work never gets later."""
-        place = attempts_folder(self.folder, self.assignment, student)
-        submitted = self.folder.path("submitted", self.assignment, student)
-        history = read_history(place)
-        before = None
-        if present := read_folder(submitted):
-            before = self._known(history, present) or self._add(
-                place, history, self._found(student, present)
-            )
-        stamp_before = before and before.stamp
-        for delivery in deliveries:
-            attempt = self._known(history, delivery.files)
-            others = (each.time for each in history if each is not attempt)
-            if delivery.evidence is Evidence.WORKSHEET and delivery.time in others:
-                # The worksheet is older than the zip: its time is that of other work.
-                delivery = replace(delivery, evidence=Evidence.COLLECTION, time=self.now)
-            if attempt:
-                self._reconsider(student, attempt, delivery)
-            else:
-                attempt = self._add(place, history, delivery)
-        assert attempt is not None
-        write_history(place, history)
-        number = history.index(attempt) + 1
-        stamp = f"{attempt.stamp:%Y-%m-%d %H:%M:%S.%f} UTC".encode()
-        if attempt is not before:
-            files = deliveries[-1].files | {PurePosixPath(TIMESTAMP): stamp}
-            _replace_folder(submitted, files, draft=place / ".draft")
-        elif attempt.stamp != stamp_before or not (submitted / TIMESTAMP).exists():
-            (submitted / TIMESTAMP).write_bytes(stamp)
-        return Stored(number, attempt, before)
+    def has_history(self, student: str) -> bool:
+        return not id_problem(student) and bool(read_history(self._place(student)).attempts)
 
-    def _known(self, history: list[Attempt], files: Files) -> Attempt | None:
-        digest = self.contents.digest(files)
-        return next((attempt for attempt in history if attempt.digest == digest), None)
-
-    def _add(self, place: Path, history: list[Attempt], delivery: Delivery) -> Attempt:
-        evidence, time = delivery.evidence, delivery.time
-        digest = self.contents.digest(delivery.files)
-        stamp = self.schedule.handed_in(time, evidence)
-        history.append(Attempt(digest, delivery.origin, self.now, evidence, time, stamp))
-        _replace_folder(place / str(len(history)), delivery.files, draft=place / ".draft")
-        return history[-1]
-
-    def _reconsider(self, student: str, attempt: Attempt, delivery: Delivery) -> None:
-        """Take a new account of known work where it is to the student's advantage."""
-
-        def standing(account: Attempt | Delivery) -> tuple[datetime, int]:
-            handed_in = self.schedule.handed_in(account.time, account.evidence)
-            return handed_in, PRECEDENCE.index(account.evidence)
-
-        from_canvas = delivery.evidence in (Evidence.MARKED_ON_TIME, Evidence.MARKED_LATE)
-        if standing(delivery) < standing(attempt):
-            attempt.time, attempt.evidence = delivery.time, delivery.evidence
-        elif from_canvas and attempt.evidence not in (Evidence.STATED, Evidence.WORKSHEET):
-            # The mark will count once there is a due date, and the earlier time still holds.
-            attempt.evidence = min(attempt.evidence, delivery.evidence, key=PRECEDENCE.index)
-        stamp = standing(attempt)[0]
-        if stamp != attempt.stamp:
-            self.restamped.append((student, attempt.stamp, stamp))
-            attempt.stamp = stamp
-
-    def _found(self, student: str, files: Files) -> Delivery:
+    def load(self, student: str) -> History:
         """Work that nbgrader or the instructor put in submitted/ is an attempt too."""
-        time, evidence = self.now, Evidence.COLLECTION
-        if stated := submitted_files(self.folder, self.assignment, student).timestamp:
-            time, evidence = stated, Evidence.STATED
-        return Delivery(files, "found in submitted/", evidence, time)
+        place = self._place(student)
+        history = read_history(place)
+        for attempt in history.attempts:
+            attempt.digest = attempt.digest or self.contents.digest(self._files(student, attempt))
+        if not (present := read_folder(self._submitted(student))):
+            return history
+        stated = submitted_files(self.folder, self.name, student).timestamp
+        dated = history.find(history.current, stated)
+        receipt = Receipt("found in submitted/", self.now, Evidence.COLLECTION, self.now)
+        if stated:
+            receipt = replace(receipt, evidence=Evidence.STATED, time=stated)
+        if not (found := self._known(history, present)):
+            # A copy that was mended in place came in when its original did.
+            found = self._add(
+                student, history, present, list(dated.receipts) if dated else [receipt]
+            )
+        elif stated and not dated:
+            found.receipts = [receipt]
+        if history.current != found.number:
+            self._prefer(history, found)
+        history.current = found.number
+        return history
+
+    def store(
+        self, student: str, deliveries: list[Delivery], by_hand: bool = False, head: str = ""
+    ) -> Stored:
+        """What is given `by_hand` counts, whenever it came in. `head` is its digest in git."""
+        history = self.load(student)
+        before = history.current
+        for delivery in deliveries:
+            attempt, receipt = self._known(history, delivery.files), delivery.receipt
+            times = (
+                x.time for each in history.attempts if each is not attempt for x in each.receipts
+            )
+            if receipt.evidence is Evidence.WORKSHEET and receipt.time in times:
+                # The worksheet is older than the zip: its time is that of other work.
+                receipt = replace(receipt, evidence=Evidence.COLLECTION, time=self.now)
+            if head:
+                receipt = replace(receipt, absent=history.fetched)
+            if attempt is None:
+                attempt = self._add(student, history, delivery.files, [receipt])
+            else:
+                self._seen_again(
+                    history, attempt, receipt, history.head not in ("", head) if head else None
+                )
+        assert attempt is not None
+        if head:
+            history.fetched, history.head = receipt.time, head
+        if by_hand:
+            self._prefer(history, attempt)
+        current = self.save(student, history)
+        return Stored(current, before, attempt, history.chosen is not None)
+
+    def note_fetch(self, student: str, time: datetime) -> None:
+        """The repository held no work then, which bounds the time of any that comes."""
+        history = self.load(student)
+        history.fetched = time
+        write_history(self._place(student), history)
+
+    def choose(self, student: str, number: int | None) -> None:
+        """With no number, the one handed in last counts again."""
+        history = self.load(student)
+        if number is not None:
+            self._numbered(student, history, number).withdrawn = False
+        history.chosen = number
+        self.save(student, history)
+
+    def withdraw(self, student: str, number: int) -> None:
+        history = self.load(student)
+        self._numbered(student, history, number).withdrawn = True
+        if history.chosen == number:
+            history.chosen = None
+        if history.current == number:
+            self.remove_pages(student)
+        self.save(student, history)
+
+    def remove_pages(self, student: str) -> None:
+        """What grading made of work that may not have been theirs. Grading again remakes it."""
+        for step in ("autograded", "feedback"):
+            shutil.rmtree(self.folder.path(step, self.name, student), ignore_errors=True)
+
+    def save(self, student: str, history: History) -> Attempt | None:
+        """Returns the attempt that counts."""
+        place, submitted = self._place(student), self._submitted(student)
+        in_order = self.schedule.in_order(history)
+        chosen = [each for each in in_order if each.number == history.chosen]
+        current = next(reversed(chosen or in_order), None)
+        is_in_place = submitted.is_dir() and current and history.current == current.number
+        for attempt in history.attempts:
+            attempt.timestamp = self.schedule.window(attempt).end
+        # Until the files are in place, the record must not say that they are.
+        write_history(place, history)
+        if current is None:
+            shutil.rmtree(submitted, ignore_errors=True)
+        else:
+            stamp = f"{current.timestamp:%Y-%m-%d %H:%M:%S.%f} UTC".encode()
+            if is_in_place:
+                (submitted / TIMESTAMP).write_bytes(stamp)
+            else:
+                files = self._files(student, current) | {PurePosixPath(TIMESTAMP): stamp}
+                _replace_folder(submitted, files, draft=place / ".draft")
+        if history.current != (number := current.number if current else None):
+            history.current = number
+            write_history(place, history)
+        return current
+
+    def _seen_again(
+        self, history: History, attempt: Attempt, receipt: Receipt, pushed: bool | None
+    ) -> None:
+        """Known work is never new, unless there is proof that the student went back to it.
+
+        `pushed` says whether a repository has changed since it was last fetched.
+        """
+        window = self.schedule.window_of
+        first, now = attempt.receipts[0], window(receipt)
+        if pushed is not None:
+            went_back = pushed
+        elif receipt.evidence in _FROM_CANVAS:
+            ranks = [each.rank for each in attempt.receipts if each.channel == receipt.channel]
+            went_back = bool(ranks) and all((each or 0) < (receipt.rank or 0) for each in ranks)
+        else:
+            # Only an LMS's own time has no zone.
+            went_back = receipt.time.tzinfo is None and all(
+                window(each).end < now.end for each in attempt.receipts
+            )
+        if went_back and attempt not in self.schedule.in_order(history)[-1:]:
+            attempt.receipts.append(receipt)
+        elif now.end < window(first).end or (
+            receipt.evidence is Evidence.MARKED_ON_TIME and first.evidence is Evidence.COLLECTION
+        ):
+            order = first if receipt.rank is None else receipt
+            attempt.receipts[0] = replace(receipt, channel=order.channel, rank=order.rank)
+
+    def _prefer(self, history: History, attempt: Attempt) -> None:
+        attempt.withdrawn = False
+        is_last = attempt is self.schedule.in_order(history)[-1]
+        history.chosen = None if is_last and history.chosen != attempt.number else attempt.number
+
+    def _numbered(self, student: str, history: History, number: int) -> Attempt:
+        if not 0 < number <= len(history.attempts):
+            raise CourseError(
+                f"{student} has no attempt {number}. `course attempts {self.name} {student}` "
+                "lists those that there are."
+            )
+        return history.attempts[number - 1]
+
+    def _known(self, history: History, files: Files) -> Attempt | None:
+        digest = self.contents.digest(files)
+        return next((attempt for attempt in history.attempts if attempt.digest == digest), None)
+
+    def _add(
+        self, student: str, history: History, files: Files, receipts: list[Receipt]
+    ) -> Attempt:
+        place = self._place(student)
+        attempt = Attempt(
+            len(history.attempts) + 1, self.contents.digest(files), receipts, self.now
+        )
+        attempt.timestamp = self.schedule.window(attempt).end
+        _replace_folder(place / str(attempt.number), files, draft=place / ".draft")
+        history.attempts.append(attempt)
+        return attempt
+
+    def _files(self, student: str, attempt: Attempt) -> Files:
+        place = self._place(student) / str(attempt.number)
+        if not place.is_dir():
+            raise CourseError(f"{place} is missing. Restore it from a backup.")
+        return read_folder(place)
+
+    def _place(self, student: str) -> Path:
+        return attempts_folder(self.folder, self.name, student)
+
+    def _submitted(self, student: str) -> Path:
+        return self.folder.path("submitted", self.name, student)
 
 
 def _replace_folder(target: Path, files: Files, draft: Path) -> None:

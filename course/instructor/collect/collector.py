@@ -1,26 +1,28 @@
 """`course collect`: sends each piece of work to its student, or says why it could not."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 
 from course import datasets
 from course.errors import CourseError
+from course.instructor.assignment.source import read_assignment
 from course.instructor.collect.attempts import Attempts, Delivery, Stored
-from course.instructor.collect.contents import Contents
 from course.instructor.collect.repositories import fetch_all
 from course.instructor.collect.sorting import SYSTEMS, Matches, match, readings
 from course.instructor.collect.sources import open_source
 from course.instructor.config.folder import CourseFolder
 from course.instructor.config.settings import suggestion
-from course.instructor.gradebook.attempts import Evidence
+from course.instructor.gradebook.attempts import Evidence, Receipt
 from course.instructor.gradebook.database import connect
-from course.instructor.gradebook.results import read_schedule, restamp
+from course.instructor.gradebook.deadlines import days
 from course.instructor.gradebook.roster import Roster, Worksheet
 from course.instructor.gradebook.students import Student, id_problem
-from course.instructor.lms.moodle import date_from_worksheets
+from course.instructor.lms import moodle
 from course.instructor.lms.parcel import Channel, Directory, Member, Parcel, Sender, Unusable
+
+_SAMPLE = 9
 
 
 def collect(
@@ -30,32 +32,28 @@ def collect(
     student: str | None = None,
     at: datetime | None = None,
 ) -> "Collection":
-    """With `student`, all of `path` is theirs. `at` stands in for the time of collection."""
+    """With `student`, all of `path` is theirs. `at` is when the work came in."""
     if datasets.is_simulated(folder.root):
         raise CourseError(
             "This course folder uses simulated data, so real work would be graded against the "
             "wrong numbers. Collect in a course folder that has the real data (`course data`)."
         )
-    now = datetime.now(UTC)
-    received = folder.settings.in_utc(at, "--at") if at else now
-    if received > now:
+    stated = at and folder.settings.in_utc(at, "--at")
+    if stated and stated > datetime.now(UTC):
         raise CourseError(f"--at {at} is in the future. Give the time that the work came in.")
     with folder.locked():
         with connect(folder) as db:
-            schedule = read_schedule(folder, db, assignment)
             students, worksheets = Roster(db).students(), Roster(db).worksheets()
-        attempts = Attempts(folder, assignment, Contents(folder, assignment), schedule, now)
-        collector = Collector(attempts, students, worksheets, received, student)
+        attempts = Attempts(read_assignment(folder, assignment))
+        collector = Collector(attempts, students, worksheets, stated, student)
         if path:
             collector.from_path(path)
         else:
             collector.from_repositories()
         collector.note_missing()
         with connect(folder) as db:
-            for worksheet in collector.used_worksheets:
+            for worksheet in collector.used_worksheets.values():
                 Roster(db).assign_worksheet(worksheet, assignment)
-            for change in attempts.restamped:
-                restamp(db, assignment, *change)
     return collector.done
 
 
@@ -63,7 +61,8 @@ def collect(
 class Collection:
     channel: Channel = Channel.FOLDER
     stored: dict[str, Stored] = field(default_factory=dict)
-    late: dict[str, timedelta] = field(default_factory=dict)
+    late: dict[str, str] = field(default_factory=dict)
+    maybe_late: dict[str, str] = field(default_factory=dict)
     # Students with nothing in submitted/, each with the cause where one is known.
     missing: dict[str, str] = field(default_factory=dict)
     unmatched: list[str] = field(default_factory=list)
@@ -80,12 +79,12 @@ class Collector:
         attempts: Attempts,
         students: list[Student],
         worksheets: list[Worksheet],
-        received: datetime,
+        stated: datetime | None,
         only: str | None,
     ) -> None:
-        self.attempts, self.received, self.only = attempts, received, only
-        self.worksheets = worksheets
-        self.used_worksheets: list[Worksheet] = []
+        self.attempts, self.stated, self.only = attempts, stated, only
+        self.directory = Directory(students, worksheets, attempts.name)
+        self.used_worksheets: dict[str, Worksheet] = {}
         self.done = Collection()
         self.causes: dict[str, str] = {}
         self.students = students
@@ -108,19 +107,19 @@ class Collector:
         contents = self.attempts.contents
         for student, fetch in fetch_all(students, contents):
             try:
-                commit, files, refused = fetch.result()
+                commit, committed, files, refused = fetch.result()
             except Unusable as error:
                 self.done.unreachable[student.id] = str(error)
                 self.causes[student.id] = "unreachable"
                 continue
-            if files and not refused and contents.digest(files) == contents.untouched:
+            receipt = replace(self._receipt(f"commit {commit}", Evidence.GIT), committed=committed)
+            head = contents.digest(files)
+            if files and not refused and head == contents.untouched:
                 self.causes[student.id] = "not started"
             else:
-                origin = f"commit {commit}"
-                self._store(
-                    student.id,
-                    [Delivery(files, origin, Evidence.COLLECTION, self.received, refused)],
-                )
+                self._store(student.id, [Delivery(files, receipt, refused)], head)
+            if student.id not in self.done.stored and not id_problem(student.id):
+                self.attempts.note_fetch(student.id, receipt.time)
 
     def from_path(self, path: Path) -> None:
         with open_source(path) as members:
@@ -136,17 +135,16 @@ class Collector:
             self.done.unmatched += [each.label for each in rest if not each.refusal]
             self.done.ambiguous = {str(sender): ids for sender, ids in matches.ambiguous.items()}
             self.done.refused = [f"{each.label}: {each.refusal}" for each in rest if each.refusal]
-            if self.done.channel is Channel.MOODLE:
-                self.used_worksheets = date_from_worksheets(parcels, self.worksheets)
+            self._refuse_another_homework(path, parcels)
             owned = defaultdict(list)
             for parcel in parcels:
-                if parcel.sender in matches.students:
-                    owned[matches.students[parcel.sender]].append(parcel)
-                else:
+                for student in matches.students.get(parcel.sender, []):
+                    owned[student].append((parcel, self._dated(parcel, student)))
+                if parcel.sender not in matches.students:
                     refused = (each for each in parcel.members if each.refusal)
                     self.done.refused += [f"{each.label}: {each.refusal}" for each in refused]
             for student, own in owned.items():
-                self._store(student, [self._open(parcel) for parcel in own])
+                self._store(student, [self._open(*each) for each in own])
 
     def note_missing(self) -> None:
         for student in self.students:
@@ -154,7 +152,7 @@ class Collector:
                 self.done.missing[student.id] = self.causes.get(student.id, "")
 
     def _has_work(self, student: str) -> bool:
-        return self.attempts.folder.path("submitted", self.attempts.assignment, student).is_dir()
+        return self.attempts.folder.path("submitted", self.attempts.name, student).is_dir()
 
     def _sort(
         self, members: list[Member], origin: str
@@ -171,29 +169,51 @@ class Collector:
                     f"{origin} holds several students' work. With --student, give only that "
                     "student's notebook or folder."
                 )
-            return parcels, rest, Matches(dict.fromkeys(senders, self.only))
+            return parcels, rest, Matches({sender: [self.only] for sender in senders})
         if not self.students:
             raise CourseError("Nobody is enrolled yet. Import the class with `course roster FILE`.")
-        assignment = self.attempts.assignment
+        assignment, directory = self.attempts.name, self.directory
         titles = [assignment, assignment.split("-")[0], *self.attempts.contents.stems]
-        participants = {
-            key: row for sheet in self.worksheets for key, row in sheet.participants.items()
-        }
-        directory = Directory(self.students, participants)
         matched = [
             (parcels, rest, match([parcel.sender for parcel in parcels], directory, titles))
             for parcels, rest in from_lms or options
         ]
         return max(matched, key=lambda each: (len(each[2].students), len(each[0])))
 
-    def _open(self, parcel: Parcel) -> Delivery:
-        contents = self.attempts.contents
-        files, refused = contents.read(parcel.members, whole_repository=False)
-        return Delivery(
-            files, parcel.origin, parcel.evidence, parcel.time or self.received, refused
+    def _receipt(self, origin: str, unless_stated: Evidence) -> Receipt:
+        now = self.attempts.now
+        return Receipt(
+            origin, now, Evidence.STATED if self.stated else unless_stated, self.stated or now
         )
 
-    def _store(self, student: str, deliveries: list[Delivery]) -> None:
+    def _dated(self, parcel: Parcel, student: str) -> Receipt:
+        receipt = self._receipt(parcel.origin, Evidence.COLLECTION)
+        receipt = replace(receipt, channel=parcel.sender.channel, rank=parcel.rank)
+        if parcel.sender.channel is Channel.MOODLE:
+            for sheet, row in moodle.rows_of(parcel.sender, self.directory):
+                self.used_worksheets[sheet.id] = sheet
+                if row.student == student and (time := moodle.handed_in(row)):
+                    return replace(receipt, evidence=Evidence.WORKSHEET, time=time)
+        if parcel.evidence is Evidence.COLLECTION or (self.stated and self.only):
+            return receipt
+        return replace(receipt, evidence=parcel.evidence, time=parcel.time or receipt.time)
+
+    def _open(self, parcel: Parcel, receipt: Receipt) -> Delivery:
+        files, refused = self.attempts.contents.read(parcel.members, whole_repository=False)
+        return Delivery(files, receipt, refused)
+
+    def _refuse_another_homework(self, path: Path, parcels: list[Parcel]) -> None:
+        """One student's wrong notebook is collected, and flagged when it is graded."""
+        contents, sample = self.attempts.contents, parcels[:: max(len(parcels) // _SAMPLE, 1)]
+        opened = (contents.read(each.members, whole_repository=False)[0] for each in sample)
+        ((other, count),) = Counter(map(contents.other_assignment, opened)).most_common(1)
+        if other and 2 * count > len(sample):
+            raise CourseError(
+                f"{path} holds work on {other}, not on {self.attempts.name}, so nothing was "
+                f"collected. Run `course collect {other} {path}`, or give the right file."
+            )
+
+    def _store(self, student: str, deliveries: list[Delivery], head: str = "") -> None:
         # nbgrader's own commands can enrol any id.
         if problem := id_problem(student):
             self.done.refused.append(f"the id {student!r} {problem}")
@@ -210,6 +230,13 @@ class Collector:
         if not deliveries:
             self.causes[student] = "no file for this assignment"
             return
-        stored = self.done.stored[student] = self.attempts.store(student, deliveries)
-        if lateness := self.attempts.schedule.lateness(student, stored.attempt.stamp):
-            self.done.late[student] = lateness
+        by_hand = bool(self.only and not head)
+        stored = self.done.stored[student] = self.attempts.store(student, deliveries, by_hand, head)
+        schedule = self.attempts.schedule
+        if stored.current and student not in schedule.corrections:
+            window = schedule.window(stored.current)
+            least, most = (days(schedule.lateness(student, time)) for time in window[:2])
+            if most and least == most:
+                self.done.late[student] = f"{least} day(s), {window.evidence}"
+            elif most:
+                self.done.maybe_late[student] = f"{schedule.describe(window)}, {window.evidence}"

@@ -3,17 +3,21 @@
 import hashlib
 import io
 import json
+import re
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from course.errors import CourseError
+from course.instructor.assignment.source import Assignment, read_assignment
 from course.instructor.collect.sources import open_source, zip_members
-from course.instructor.config.folder import CourseFolder
 from course.instructor.config.limits import MB
 from course.instructor.gradebook.students import fold
 from course.instructor.lms.parcel import Member, Unusable
 from course.instructor.submitted import TIMESTAMP
 from course.notebook import ERRATA_FILE, FINGERPRINT_FILE
-from course.notebook.cells import Unreadable, is_notebook, read_notebook
+from course.notebook.cells import Unreadable, is_notebook, lines_of, read_notebook
 
 Files = dict[PurePosixPath, bytes]
 # These change when a student pulls a correction, which is not new work.
@@ -21,19 +25,54 @@ CORRECTIONS = (FINGERPRINT_FILE, ERRATA_FILE)
 
 
 class Contents:
-    def __init__(self, folder: CourseFolder, assignment: str) -> None:
+    def __init__(self, assignment: Assignment) -> None:
+        folder, self._source = assignment.folder, assignment
         self.limits = folder.settings.limits
-        self.assignment = fold(assignment)
+        self.assignment = fold(assignment.name)
         self.others = {fold(name) for name in folder.assignments()} - {self.assignment}
-        self.stems = tuple(fold(notebook.stem) for notebook in folder.notebooks(assignment))
-        self.untouched = self.digest(read_folder(folder.path("release", assignment)))
+        self.stems = tuple(map(fold, assignment.sources))
+        editable = folder.option("Autograde", "exclude_overwriting", {}).get(assignment.name, [])
+        # The source's own copy of each of these is the one that is graded.
+        self._given = {
+            name: path for name, path in assignment.files.items() if name not in editable
+        }
+
+    @cached_property
+    def untouched(self) -> str:
+        """The digest of the assignment as it was released."""
+        return self.digest(read_folder(self._source.folder.path("release", self._source.name)))
+
+    def other_assignment(self, files: Files) -> str:
+        """The name of another assignment, if these notebooks are plainly its."""
+        lines = set()
+        for path, content in files.items():
+            with suppress(Unreadable):
+                cells = read_notebook(content).cells if is_notebook(path.name) else []
+                lines |= {line for cell in cells for line in lines_of(cell.source)}
+
+        def share(assignment: Assignment) -> float:
+            theirs = (outline.lines for outline in assignment.source_outlines.values())
+            return len(lines & set().union(*theirs)) / (len(lines) or 1)
+
+        if (own := share(self._source)) >= 0.8 or not self._rivals:
+            return ""
+        best = max(self._rivals, key=share)
+        return best.name if share(best) >= max(0.4, own + 0.2) else ""
+
+    @cached_property
+    def _rivals(self) -> list[Assignment]:
+        folder, found = self._source.folder, []
+        for name in sorted(set(folder.assignments()) - {self._source.name}):
+            with suppress(CourseError):  # A half-written homework must not stop a collection.
+                found.append(read_assignment(folder, name))
+        return found
 
     def read(self, members: list[Member], whole_repository: bool) -> tuple[Files, list[str]]:
         """The files that can be taken, and the name and cause of each that cannot."""
-        members = self._own(members, whole_repository)
+        members = self.own(members, whole_repository)
         if not any(is_notebook(member.path.name) for member in members):
             unpacked = [each for member in members for each in self._unzipped(member)]
-            members = self._own(unpacked, whole_repository=False)
+            members = self.own(unpacked, whole_repository=False)
         files: Files = {}
         refused = []
         taken: set[str] = set()
@@ -47,7 +86,9 @@ class Contents:
                     f"past the limit of {self.limits.files} files"
                 )
                 break
-            if not member.refusal and fold(member.path.parts[0]) == TIMESTAMP:
+            if not member.refusal and (
+                fold(member.path.parts[0]) == TIMESTAMP or self._is_given(member)
+            ):
                 continue
             try:
                 content = self._read(member, room)
@@ -65,11 +106,11 @@ class Contents:
                 _cells(content) if is_notebook(path.name) else bytes(path) + b"\0" + content
             ).digest()
             for path, content in files.items()
-            if path.name not in CORRECTIONS
+            if path.name not in CORRECTIONS and str(path) not in self._given
         }
         return hashlib.sha256(b"".join(sorted(parts))).hexdigest()
 
-    def _own(self, members: list[Member], whole_repository: bool) -> list[Member]:
+    def own(self, members: list[Member], whole_repository: bool) -> list[Member]:
         """The assignment's folder if there is one, and notebooks named after it elsewhere."""
         inside, named, loose = [], [], []
         for member in members:
@@ -79,9 +120,26 @@ class Contents:
                 inside.append(replace(member, path=PurePosixPath(*below)))
             elif self.others.isdisjoint(folders):
                 loose.append(member)
-                if is_notebook(member.path.name) and fold(member.path.name).startswith(self.stems):
+                if is_notebook(member.path.name) and self._is_named(fold(member.path.name)):
                     named.append(member)
         return inside + named if inside or whole_repository else loose
+
+    def _is_named(self, name: str) -> bool:
+        """`hw1 (1).ipynb` is named after hw1, and `hw10.ipynb` is not."""
+        return any(
+            re.match(rf"{re.escape(stem)}(?!\d)", name)
+            and not any(name.startswith(other) for other in self.others if len(other) > len(stem))
+            for stem in self.stems
+        )
+
+    def _is_given(self, member: Member) -> bool:
+        """A copy of one of the source's files is not kept once for each student."""
+        path = self._given.get(str(member.path))
+        if path is None or member.size != path.stat().st_size:
+            return False
+        with suppress(Unusable, OSError):
+            return member.size > self.limits.notebook_mb * MB or member.read() == path.read_bytes()
+        return False
 
     def _unzipped(self, member: Member) -> list[Member]:
         if member.path.suffix.lower() != ".zip":
@@ -117,10 +175,10 @@ def read_folder(path: Path) -> Files:
 
 def _cells(notebook: bytes) -> bytes:
     try:
-        typed = [(cell.kind, cell.source.strip()) for cell in read_notebook(notebook).cells]
+        typed = [(x.kind, x.source.strip(), x.attachments) for x in read_notebook(notebook).cells]
     except Unreadable:
         return notebook
-    return json.dumps([cell for cell in typed if cell[1]]).encode()
+    return json.dumps([cell for cell in typed if cell[1] or cell[2]]).encode()
 
 
 def _free_name(path: PurePosixPath, taken: set[str]) -> PurePosixPath:

@@ -5,9 +5,10 @@ import signal
 import subprocess
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,11 +20,15 @@ from course.instructor.files import git_environment
 from course.instructor.gradebook.students import Student
 from course.instructor.lms.parcel import Member, Unusable
 from course.instructor.submitted import is_clutter
+from course.notebook.cells import is_notebook
 
 AT_ONCE = 8
 SECONDS = 120
+# Enough history to find the commit that last changed a notebook.
+_COMMITS = 30
 ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "https:http:ssh:git:file",
+    "GIT_LITERAL_PATHSPECS": "1",
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
@@ -32,8 +37,8 @@ ENVIRONMENT = {
 }
 REFUSED_MODES = {"120000": LINK, "160000": "it is a submodule"}
 
-# The commit, the assignment's files in it, and the files that were refused.
-Fetched = tuple[str, Files, list[str]]
+# The commit, the date of the work in it, the assignment's files, and those that were refused.
+Fetched = tuple[str, datetime | None, Files, list[str]]
 
 
 def fetch_all(
@@ -52,7 +57,14 @@ def fetch_all(
 def _fetch(student: Student, contents: Contents) -> Fetched:
     with TemporaryDirectory(prefix="course-collect-") as scratch:
         git = partial(_git, Path(scratch), contents.limits.disk_mb)
-        options = ["--bare", "--depth=1", "--no-local", "--no-tags", "--template=", "--quiet"]
+        options = [
+            "--bare",
+            f"--depth={_COMMITS}",
+            "--no-local",
+            "--no-tags",
+            "--template=",
+            "--quiet",
+        ]
         git("clone", *options, "--", student.repository, ".")
         try:
             commit = git("rev-parse", "--verify", "HEAD^{commit}").decode().strip()
@@ -68,7 +80,21 @@ def _fetch(student: Student, contents: Contents) -> Fetched:
                 refusal = REFUSED_MODES.get(mode, refusal)
                 length = int(size) if size.isdecimal() else 0
                 members.append(Member(f"{student.id}: {name}", path, length, read, refusal))
-        return commit, *contents.read(members, whole_repository=True)
+        own = contents.own(members, whole_repository=True)
+        notebooks = [x.label.removeprefix(f"{student.id}: ") for x in own if is_notebook(x.label)]
+        # With several notebooks, a late one may be litter beside work that was on time.
+        dates = [_last_change(git, notebook) for notebook in notebooks[:5]]
+        committed = min(filter(None, dates)) if dates and all(dates) else None
+        return commit, committed, *contents.read(members, whole_repository=True)
+
+
+def _last_change(git: Callable[..., bytes], path: str) -> datetime | None:
+    with suppress(Unusable, ValueError, OverflowError, OSError):
+        written, committed, *parents = git("log", "-1", "--format=%at %ct %P", "--", path).split()
+        # Where the history is cut off, the oldest commit only seems to have added everything.
+        if parents or git("rev-parse", "--is-shallow-repository").strip() == b"false":
+            return datetime.fromtimestamp(min(int(written), int(committed)), UTC)
+    return None
 
 
 def _git(scratch: Path, max_mb: int, *arguments: str) -> bytes:

@@ -20,6 +20,7 @@ def readings(members: list[Member], origin: str) -> list[tuple[list[Parcel], lis
 
     A zip of a folder puts that folder before every name, so each wrapper is tried without.
     """
+    canvas.refuse_anonymous(members)
     found = [_by_lms(members, origin) or _by_top_name(members, origin)]
     tops = {member.path.parts[0] for member in members if len(member.path.parts) > 1}
     if len(tops) == 1:
@@ -45,7 +46,7 @@ def _by_lms(members: list[Member], origin: str) -> tuple[list[Parcel], list[Memb
     for member in members:
         try:
             found = system.ZIP_NAME.fullmatch(str(member.path))
-            own = found and system.parcel_for(found, origin)
+            own = found and system.parcel_for(found, member, origin)
         except ValueError:
             found = None
         if not found:
@@ -54,6 +55,7 @@ def _by_lms(members: list[Member], origin: str) -> tuple[list[Parcel], list[Memb
             parcel = parcels.setdefault((own.sender.key, str(own.time)), own)
             if own.evidence is Evidence.MARKED_LATE:
                 parcel.evidence = own.evidence
+            parcel.rank = own.rank and max(own.rank, parcel.rank or 0)
             path, refusal = member_path(found["file"])
             parcel.members.append(replace(member, path=path, refusal=member.refusal or refusal))
     return [parcels[key] for key in sorted(parcels)], rest
@@ -79,7 +81,8 @@ def _by_top_name(members: list[Member], origin: str) -> tuple[list[Parcel], list
 
 @dataclass
 class Matches:
-    students: dict[Sender, str] = field(default_factory=dict)
+    # One student, or the members of a group.
+    students: dict[Sender, list[str]] = field(default_factory=dict)
     unmatched: list[Sender] = field(default_factory=list)
     # The students that each sender could be.
     ambiguous: dict[Sender, list[str]] = field(default_factory=dict)
@@ -99,8 +102,9 @@ def match(senders: list[Sender], directory: Directory, titles: list[str]) -> Mat
             known = directory.known_as(sender.key) or directory.known_as(bare)
             found, certain = known or directory.named(bare), bool(known)
         ids = sorted({student.id for student in found})
-        if len(ids) == 1:
-            claims[ids[0]].append((sender, certain))
+        if len(ids) == 1 or (ids and certain and sender.channel is Channel.MOODLE):
+            for id in ids:
+                claims[id].append((sender, certain))
         elif ids:
             matches.ambiguous[sender] = ids
         else:
@@ -109,7 +113,7 @@ def match(senders: list[Sender], directory: Directory, titles: list[str]) -> Mat
         sure = [sender for sender, certain in claimants if certain]
         for sender, _ in claimants:
             if len(claimants) == 1 or sure == [sender]:
-                matches.students[sender] = student
+                matches.students.setdefault(sender, []).append(student)
             else:
                 matches.ambiguous[sender] = [student]
     return matches

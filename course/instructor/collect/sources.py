@@ -67,8 +67,9 @@ def zip_members(file: IO[bytes], max_bytes: int) -> list[Member]:
         elif entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
             # Python cannot bound what the other methods unpack in one step.
             refusal = "it is packed by an unusual method"
+        packed = float("".join(f"{part:02}" for part in entry.date_time))
         read = partial(_unpack, archive, entry)
-        members.append(Member(entry.filename, path, entry.file_size, read, refusal))
+        members.append(Member(entry.filename, path, entry.file_size, read, refusal, packed))
     return [each for each in members if not any(map(is_clutter, each.path.parts))]
 
 

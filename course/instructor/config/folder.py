@@ -17,11 +17,13 @@ from traitlets.config.loader import (
 )
 
 from course.errors import CourseError
+from course.instructor.config.limits import Limits
 from course.instructor.config.settings import SETTINGS_FILE, Settings, read_settings
 
 CONFIG_FILE = "nbgrader_config.py"
 STEPS = ("source", "release", "submitted", "autograded", "feedback")
 _SQLITE = "sqlite:///"
+_PATIENCE = 3600
 
 
 class CourseFolder:
@@ -53,7 +55,10 @@ class CourseFolder:
 
     @cached_property
     def settings(self) -> Settings:
-        return read_settings(self.root)
+        timeout = self.option("ExecutePreprocessor", "timeout", Limits.cell_seconds)
+        timeout = self.option("Execute", "timeout", timeout)
+        # nbgrader may be told to wait for ever, but one endless loop must not hold up a class.
+        return read_settings(self.root, timeout if timeout and timeout > 0 else _PATIENCE)
 
     @property
     def database(self) -> Path:

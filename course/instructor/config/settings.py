@@ -24,7 +24,7 @@ from course.errors import CourseError
 from course.instructor.config.limits import Limits
 
 SETTINGS_FILE = "course.toml"
-_AT_THE_TOP = ("time_zone", "public")
+_AT_THE_TOP = ("time_zone", "public", "readable")
 _MISPLACED = "move {} to the top of the file, above every [heading]"
 
 
@@ -82,6 +82,7 @@ class LatePolicy(_Table):
     percent_per_day: float = Field(0, ge=0, le=100)
     grace_minutes: float = Field(0, ge=0, le=1e6)
     zero_after_days: int | None = Field(None, ge=0)
+    left_to_lms: bool = False
 
 
 _LIMIT_FIELDS: dict[str, Any] = {
@@ -104,6 +105,8 @@ class Settings(_Table):
     time_zone: Annotated[ZoneInfo | None, PlainValidator(_parse_zone)] = None
     # Files of source/ that the author says are for students, whatever they look like.
     public: list[str] = []
+    # Folders or files outside an assignment that students' code may read when it is graded.
+    readable: list[str] = []
     due: dict[str, Moment] = {}
     late: LatePolicy | None = None
     extensions: dict[str, dict[str, Moment]] = {}
@@ -122,12 +125,16 @@ class Settings(_Table):
         return moment.replace(tzinfo=moment.tzinfo or self.time_zone).astimezone(UTC)
 
 
-def read_settings(root: Path) -> Settings:
+def read_settings(root: Path, cell_seconds: float = Limits.cell_seconds) -> Settings:
+    """`cell_seconds` is the default for that limit. A notebook's is four times a cell's."""
     file = root / SETTINGS_FILE
-    if not file.is_file():
-        return Settings()
     try:
-        return Settings.model_validate(tomllib.loads(file.read_text(encoding="utf-8-sig")))
+        tables = tomllib.loads(file.read_text(encoding="utf-8-sig")) if file.is_file() else {}
+        if isinstance(limits := tables.setdefault("limits", {}), dict):
+            with suppress(TypeError):
+                longest = 4 * limits.setdefault("cell_seconds", cell_seconds)
+                limits.setdefault("notebook_seconds", max(Limits.notebook_seconds, longest))
+        return Settings.model_validate(tables)
     except UnicodeDecodeError:
         raise CourseError(f"{file} is not UTF-8 text. Save it again as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:

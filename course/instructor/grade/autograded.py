@@ -4,14 +4,15 @@ import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import unquote
 
 from course.instructor.assignment.source import Assignment
 from course.instructor.files import write_whole
-from course.instructor.grade.doubts import Runs
+from course.instructor.grade.runs import Runs
 from course.instructor.grade.submission import GradedSubmission
 from course.instructor.gradebook.records import QuestionResult
 from course.instructor.html.inert import make_inert
-from course.instructor.submitted import TIMESTAMP
+from course.instructor.submitted import RECEIPTS
 from course.notebook.cells import Cell, Notebook
 from course.notebook.outline import Role
 from course.notebook.rebuilding import Rebuilt
@@ -31,8 +32,12 @@ def write_autograded(target: Path, assignment: Assignment, done: GradedSubmissio
     results = [answer.result for answer in done.grading.answers]
     for name, (rebuilt, runs) in notebooks.items():
         write_whole(target / name, _as_run(rebuilt, runs, results))
+    cells = (cell for rebuilt, _ in notebooks.values() for cell in rebuilt.cells)
+    prose = unquote("".join(cell.source for cell in cells if cell.kind == "markdown"))
     for name, path in done.files.items():
-        if name in (TIMESTAMP, *assignment.files) or name.casefold().endswith(_PICTURES):
+        is_picture = name.casefold().endswith(_PICTURES)
+        # The source's files are the same for everyone, so only those that a page shows are copied.
+        if name in RECEIPTS or (is_picture and (name not in assignment.files or name in prose)):
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(path, target / name)
 

@@ -4,43 +4,37 @@ import builtins
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
+from pathlib import Path
 
 from course.checks.judge import judge
 from course.checks.key import Key, QuestionKey
-from course.instructor.grade.doubts import (
-    Runs,
-    broken_setup,
-    doubts,
-    error_text,
-    failed_imports,
-    undefined_name,
-)
-from course.instructor.gradebook.records import Flag, GradedAnswer, Grading, QuestionResult
+from course.instructor.grade.doubts import flag
+from course.instructor.grade.runs import Runs, error_text, undefined_name
+from course.instructor.gradebook.flags import Cause, Flag
+from course.instructor.gradebook.records import GradedAnswer, Grading, QuestionResult
 from course.instructor.sandbox.job import CellRun, Ending
+from course.notebook.cells import is_notebook
 from course.notebook.ordering import RebuiltCell
 from course.notebook.outline import Outline, Question, Role
 from course.notebook.rebuilding import Rebuilt
 from course.verdict import Status, Verdict
 
 _LONGEST_ANSWER = 10_000
+_ABOUT_A_NAME = re.compile(
+    r"(?:name |No module named |\[Errno 2\] No such file or directory: |"
+    r"\[Errno 13\] Permission denied: )?'([^']+)'(?: is not defined)?"
+)
 _NO_ANSWER = Verdict(Status.NOT_ATTEMPTED, message="There is no answer.")
-_FAULT = Verdict(Status.FAULT, message="The grader failed on this question. It is not your fault.")
+FAULT = Verdict(Status.FAULT, message="The grader failed on this question. It is not your fault.")
 
 
-def score(grading: Grading, rebuilt: Rebuilt, runs: Runs, key: Key) -> list[GradedAnswer]:
-    """Add a notebook's answers and flags to the grading. One never handed in has no runs."""
+def add_answers(
+    grading: Grading, rebuilt: Rebuilt, verdicts: dict[Question, Verdict], files: dict[str, Path]
+) -> list[GradedAnswer]:
+    """Add a notebook's answers to the grading. One that was never handed in has no verdicts."""
     outline = rebuilt.outline
-    verdicts = _judge_tests(grading, rebuilt, runs, key)
-    failed = [each for each, verdict in verdicts.items() if verdict.status is not Status.RIGHT]
-    if runs:
-        messages = " ".join(verdicts[each].message for each in failed)
-        imports = list(failed_imports(runs))
-        grading.flags += map(Flag, [*doubts(rebuilt, runs, failed, messages), *imports])
-        grading.retry |= bool(imports)
-        _excuse(grading, runs, verdicts, failed)
-
     answers = []
     for question in outline.questions:
         cell, work = question.cell, rebuilt.work_on(question)
@@ -49,14 +43,16 @@ def score(grading: Grading, rebuilt: Rebuilt, runs: Runs, key: Key) -> list[Grad
         )
         commented = list(dict.fromkeys(c.name for c in [cell, *question.answers] if c.name))
         if not result.written:
-            _record(result, verdicts[question])
+            _record(result, verdicts.get(question, _NO_ANSWER))
         elif cell in outline.task_answers:
             result.points, commented = 0, []
         elif rebuilt.is_unanswered(question):
             _record(result, _NO_ANSWER)
         if not cell.master.is_task or question.answers:
             result.answer = "\n\n".join(each.source for each in work)[:_LONGEST_ANSWER]
-        answers.append(GradedAnswer(result, _digest(work), commented))
+        answers.append(
+            GradedAnswer(result, _digest(work, files if result.written else {}), commented)
+        )
 
     worked = {section for cell in rebuilt.cells if cell.is_work for section in cell.sections}
     grading.blanks |= {
@@ -68,33 +64,40 @@ def score(grading: Grading, rebuilt: Rebuilt, runs: Runs, key: Key) -> list[Grad
     return answers
 
 
-def _judge_tests(
-    grading: Grading, rebuilt: Rebuilt, runs: Runs, key: Key
-) -> dict[Question, Verdict]:
-    tests = [each for each in rebuilt.outline.questions if not each.is_written]
+def judge_tests(
+    rebuilt: Rebuilt, runs: Runs, key: Key, solved: Collection[str] = ()
+) -> tuple[dict[Question, Verdict], list[Flag]]:
+    """`solved` names the questions whose solution ran after the student's answer."""
     by_original = {cell.original: run for cell, run in runs.items()}
-    verdicts = dict.fromkeys(tests, _NO_ANSWER)
+    verdicts, flags = {}, []
     variants: dict[str, str] = {}
-    for question in tests if runs else ():
-        run, work = by_original[question.cell], [runs[cell] for cell in rebuilt.work_on(question)]
+    # Once a plain test's hidden part has run, the student's code may have kept its values.
+    may_quote = True
+    for question in (each for each in rebuilt.outline.questions if not each.is_written):
+        run, work = by_original[question.cell], rebuilt.work_on(question)
         if question.id in key.questions or run.observed is not None:
             try:
                 verdict = _judge_check(key.questions[question.id], run, variants)
             except Exception as error:
                 # An observation without a key is one such fault.
-                verdicts[question], grading.retry = _FAULT, True
-                grading.flags.append(Flag(f"Grader fault: judging {question.id} raised {error!r}."))
+                verdicts[question] = FAULT
+                text = f"Grader fault: judging {question.id} raised {error!r}."
+                flags.append(flag(Cause.FAULT, text, rebuilt, question))
                 continue
-            variants[question.id] = verdict.variant
+            variants[question.id] = "" if question.id in solved else verdict.variant
         else:
             verdict, problem = _judge_plain(rebuilt.outline, question.points, run)
             is_blank = bool(question.answers) and not work
             if is_blank and verdict.status is Status.WRONG and not verdict.points:
                 verdict = _NO_ANSWER
             if problem:
-                grading.flags.append(Flag(f"The test {question.id} {problem}."))
-        verdicts[question] = _explain(verdict, work)
-    return verdicts
+                flags.append(
+                    flag(Cause.TEST, f"The test {question.id} {problem}.", rebuilt, question)
+                )
+        verdicts[question] = _explain(verdict, {cell: runs[cell] for cell in work}, may_quote)
+        is_plain = question.id not in key.questions
+        may_quote &= not (is_plain and question.cell.text != question.cell.master.text)
+    return verdicts, flags
 
 
 def _judge_check(key: QuestionKey, run: CellRun, earlier: Mapping[str, str]) -> Verdict:
@@ -127,33 +130,30 @@ def _judge_plain(outline: Outline, points: float, run: CellRun) -> tuple[Verdict
     return Verdict(Status.WRONG, message="The test did not give a valid score."), problem
 
 
-def _explain(verdict: Verdict, work: list[CellRun]) -> Verdict:
+def _explain(verdict: Verdict, work: Runs, may_quote: bool) -> Verdict:
     """Tell work that failed from no work, and name the error in the student's own cell."""
     if verdict.status is Status.RIGHT or verdict.points or verdict.is_known_mistake:
         return verdict
-    if failed := next((run for run in work if run.ending is not Ending.FINISHED), None):
-        cause = failed.reason or f"{failed.error}: {error_text(failed)}"
-        found = verdict.message if verdict.signature else ""
-        message = f"{found} Your cell did not finish. {cause[:400]}"
-        verdict = replace(verdict, message=message.strip())
+    for cell, run in work.items():
+        if run.ending is not Ending.FINISHED:
+            cause = run.reason or f"{run.error}: {error_text(run)}"
+            if run.error and not (may_quote or _is_known_to_them(cell, run)):
+                cause = (
+                    f"This cell raised {run.error if hasattr(builtins, run.error) else 'an error'}."
+                )
+            found = verdict.message if verdict.signature else ""
+            message = f"{found} Your cell did not finish. {cause[:400]}"
+            return replace(verdict, status=Status.WRONG, message=message.strip())
     return replace(verdict, status=Status.WRONG) if work else verdict
 
 
-def _excuse(
-    grading: Grading, runs: Runs, verdicts: dict[Question, Verdict], failed: list[Question]
-) -> None:
-    """After a set-up cell has failed for our reasons, a failed test is no score at all."""
-    cell = broken_setup(runs)
-    if cell is None or cell.original is None:
-        return
-    cause = runs[cell].reason or f"{runs[cell].error}: {error_text(runs[cell])}"
-    grading.flags.append(
-        Flag(f"Grader fault: the set-up cell {cell.original.name} failed. {cause}")
-    )
-    grading.retry = True
-    for question in failed:
-        if question.cell.index > cell.original.index:
-            verdicts[question] = _FAULT
+def _is_known_to_them(cell: RebuiltCell, run: CellRun) -> bool:
+    """Whether an error's text tells the student nothing that their own notebook does not."""
+    text, saved = error_text(run), cell.handed_in.outputs if cell.handed_in else []
+    if any(output.get("evalue") == text for output in saved):
+        return True
+    quoted = _ABOUT_A_NAME.fullmatch(text)
+    return hasattr(builtins, run.error) and quoted is not None and quoted[1] in cell.source
 
 
 def _record(result: QuestionResult, verdict: Verdict) -> None:
@@ -163,6 +163,11 @@ def _record(result: QuestionResult, verdict: Verdict) -> None:
     result.mistake = verdict.message if verdict.is_known_mistake else ""
 
 
-def _digest(work: list[RebuiltCell]) -> str:
-    content = [(each.handed_in.text, each.handed_in.attachments) for each in work if each.handed_in]
+def _digest(work: list[RebuiltCell], files: dict[str, Path]) -> str:
+    """Of the cells, and of any picture or other file that a written answer names."""
+    cells = [each.handed_in for each in work if each.handed_in]
+    content: list[object] = [(cell.text, cell.attachments) for cell in cells]
+    for name, path in files.items():
+        if not is_notebook(name) and any(name in x.text for x in cells if x.kind == "markdown"):
+            content.append(hashlib.sha256(path.read_bytes()).hexdigest())
     return hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]

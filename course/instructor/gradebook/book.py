@@ -10,6 +10,8 @@ from typing import Any
 from course.instructor.gradebook.database import insert
 from course.instructor.gradebook.records import CellKey, Entry, Mark, Worth
 
+# nbgrader's tables hold an interval as the moment that long after this one.
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 NEW_ID = "lower(hex(randomblob(16)))"
 # Tables that every statement of a `Book` may name. A copy is one student's copy of one notebook.
 _OURS = """
@@ -37,7 +39,7 @@ class Book:
     def __init__(
         self, db: Connection, assignment: str, students: Collection[str] | None = None
     ) -> None:
-        self.db, self.assignment = db, assignment
+        self.db, self.assignment, self.students = db, assignment, students
         self._values = {f"s{at}": student for at, student in enumerate(students or ())}
         only = f"AND student_id IN ({', '.join(f':{name}' for name in self._values)})"
         self._ours = _OURS.format(students="" if students is None else only)
@@ -70,6 +72,12 @@ class Book:
                 max(type != 'GradeCell') FROM our_cell LEFT JOIN grade_cells AS graded USING (id)
             LEFT JOIN task_cells AS task USING (id) GROUP BY 1, 2 HAVING points IS NOT NULL""")
         return {(notebook, name): Worth(points, bool(by)) for notebook, name, points, by in rows}
+
+    def source_cells(self) -> dict[CellKey, str]:
+        rows = self.run("""
+            SELECT our_notebook.name, source_cell.name, source FROM our_notebook
+            JOIN source_cell ON notebook_id = our_notebook.id""")
+        return {(notebook, name): source for notebook, name, source in rows}
 
     def entries(self) -> dict[str, dict[CellKey, Entry]]:
         """The live points and comments, by student."""

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 
 from course.errors import CourseError
 from course.instructor.config.folder import CourseFolder
+from course.instructor.gradebook.flags import Cause
 
 FORMAT = 2
 _SCHEMA = Path(__file__).with_name("schema.sql")
@@ -82,6 +83,12 @@ def _upgrade(db: Connection, folder: CourseFolder) -> None:
     db.commit()
 
 
+def _flag(text: str) -> dict[str, str]:
+    starts = {"An import failed": Cause.LIBRARY, "Grader fault": Cause.FAULT}
+    cause = next((starts[each] for each in starts if text.startswith(each)), Cause.NOTEBOOK)
+    return {"cause": cause, "text": text}
+
+
 def _from_format_1(db: Connection) -> None:
     """It held a submission's answers as one JSON text, and only the marks of removed cells."""
     cells: dict[tuple[str, str, str], int] = {}
@@ -101,7 +108,7 @@ def _from_format_1(db: Connection) -> None:
             **{name: old[name] for name in ("content", "retry", "scored", "notes")},
             # Its digests of the source are of another kind, so only its verdict on them is kept.
             source="outdated" if old["outdated"] else None,
-            flags=json.dumps([{"text": text} for text in json.loads(old["flags"])]),
+            flags=json.dumps([_flag(text) for text in json.loads(old["flags"])]),
         )
         insert(db, "course_member", **owner, submission=submission)
         for position, each in enumerate(json.loads(old["questions"])):

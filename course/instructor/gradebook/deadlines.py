@@ -1,4 +1,4 @@
-"""One assignment's due dates, and how late a piece of work is against them."""
+"""One assignment's due dates: when an attempt came in, which came last, and what lateness costs."""
 
 import sys
 from collections.abc import Callable
@@ -6,11 +6,27 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
 from math import ceil
+from typing import NamedTuple
 
 from course.errors import CourseError
 from course.instructor.config.folder import CourseFolder
-from course.instructor.config.settings import SETTINGS_FILE, Settings, suggestion
-from course.instructor.gradebook.attempts import Evidence
+from course.instructor.config.settings import SETTINGS_FILE, suggestion
+from course.instructor.gradebook.attempts import Attempt, Evidence, History, Receipt
+
+# Two looks at a repository that are no further apart than this count as daily collection.
+DAILY = timedelta(hours=36)
+
+
+class Window(NamedTuple):
+    """The work came in between these times. The first is None where nothing bounds it."""
+
+    earliest: datetime | None
+    latest: datetime | None
+    evidence: Evidence = Evidence.STATED
+
+    @property
+    def end(self) -> datetime:
+        return self.latest or datetime.max.replace(tzinfo=UTC)
 
 
 @dataclass
@@ -24,43 +40,67 @@ class Schedule:
     # The dates are nbgrader's own, since `course.toml` gives none.
     in_gradebook: bool = False
 
-    @property
-    def settings(self) -> Settings:
-        return self.folder.settings
+    def __post_init__(self) -> None:
+        self.policy = self.folder.settings.late
+        self.zone = self.folder.settings.time_zone or UTC
+        self.grace = timedelta(minutes=self.policy.grace_minutes if self.policy else 0)
 
-    @property
-    def grace(self) -> timedelta:
-        return timedelta(minutes=self.settings.late.grace_minutes if self.settings.late else 0)
+    def window(self, attempt: Attempt) -> Window:
+        """The same work handed in again is as early as it ever was."""
+        return min(map(self.window_of, attempt.receipts), key=lambda each: each.end)
 
-    def handed_in(self, time: datetime, evidence: Evidence) -> datetime:
-        """When work counts as handed in.
-
-        Canvas says whether work was late and not by how much, so late work gets the least
-        lateness that costs anything.
-        """
-        if self.due is None:
-            return time.replace(tzinfo=time.tzinfo or self.settings.time_zone).astimezone(UTC)
-        time = self.settings.in_utc(time, "A submission's time in the LMS")
+    def window_of(self, receipt: Receipt) -> Window:
+        evidence, due = receipt.evidence, self.due
+        if due:
+            time = self.folder.settings.in_utc(receipt.time, "A submission's time in the LMS")
+        else:
+            time = receipt.time.replace(tzinfo=receipt.time.tzinfo or self.zone).astimezone(UTC)
         if evidence is Evidence.MARKED_ON_TIME:
-            return min(time, self.due)
+            return Window(None, min(time, due or time), evidence)
+        if receipt.accepted:
+            if due and evidence is Evidence.MARKED_LATE:
+                time = min(time, due + self.grace + timedelta(minutes=1))
+            return Window(time, time)
         if evidence is Evidence.MARKED_LATE:
-            return min(time, self.due + self.grace + timedelta(minutes=1))
-        return time
+            return Window(due and min(time, due + timedelta(seconds=1)), time, evidence)
+        if evidence is Evidence.GIT:
+            # A commit's date is the student's to set, so it can only show work to be later.
+            bounds = [each for each in (receipt.absent, receipt.committed) if each and each <= time]
+            earliest = max(bounds, default=None)
+            is_daily = receipt.absent and time - receipt.absent <= DAILY
+            return Window(earliest, earliest if is_daily and earliest else time, evidence)
+        return Window(None if evidence is Evidence.COLLECTION else time, time, evidence)
+
+    def in_order(self, history: History) -> list[Attempt]:
+        """The attempts that are not withdrawn, by when each was last handed in."""
+        receipts = [receipt for attempt in history.attempts for receipt in attempt.receipts]
+
+        def place(receipt: Receipt) -> tuple[datetime, float, datetime]:
+            later = [each for each in receipts if _outranks(each, receipt)]
+            by_then = min(self.window_of(each).end for each in (receipt, *later))
+            return by_then, -len(later), receipt.collected
+
+        kept = [attempt for attempt in history.attempts if not attempt.withdrawn]
+        return sorted(kept, key=lambda each: max(map(place, each.receipts)))
+
+    def surely_before(self, first: Attempt, second: Attempt) -> bool:
+        one, other = first.receipts[-1], second.receipts[-1]
+        start = self.window_of(other).earliest
+        in_git = one.evidence is other.evidence is Evidence.GIT
+        return in_git or _outranks(other, one) or bool(start and self.window_of(one).end <= start)
 
     def lateness(self, student: str, handed_in: datetime | None) -> timedelta:
         """Measured on the course's clock, so that a change to summer time moves no deadline."""
         due = self.extensions.get(student, self.due)
-        handed_in = self.corrections.get(student, handed_in)
         if due is None or handed_in is None or handed_in <= due + self.grace:
             return timedelta(0)
-        zone = self.settings.time_zone or UTC
-        on_the_clock = handed_in.astimezone(zone) - due.astimezone(zone)
+        on_the_clock = handed_in.astimezone(self.zone) - due.astimezone(self.zone)
         return on_the_clock if on_the_clock > timedelta(0) else handed_in - due
 
-    def penalty(self, student: str, score: float, lateness: timedelta) -> float:
+    def penalty(self, student: str, score: float, handed_in: datetime | None) -> float:
         """What one notebook's score loses."""
-        policy = self.settings.late
-        if not lateness:
+        policy, lateness = self.policy, self.lateness(student, handed_in)
+        if not lateness or (policy and policy.left_to_lms):
             return 0
         if policy is None:
             lost = self._plugin(student, score, lateness.total_seconds()) or 0
@@ -69,6 +109,20 @@ class Schedule:
         else:
             lost = score * policy.percent_per_day / 100 * days(lateness)
         return max(0, min(lost, score))
+
+    def describe(self, window: Window) -> str:
+        first, last = (
+            each and f"{each.astimezone(self.zone):%Y-%m-%d %H:%M}" for each in window[:2]
+        )
+        if last is None:
+            return "at an unknown time"
+        return (
+            f"at {last}"
+            if first == last
+            else f"between {first} and {last}"
+            if first
+            else f"by {last}"
+        )
 
     @cached_property
     def _plugin(self) -> Callable[[str, float, float], float | None]:
@@ -95,23 +149,23 @@ def days(lateness: timedelta) -> int:
 
 def read_schedules(folder: CourseFolder, students: list[str]) -> dict[str, Schedule]:
     """The schedule of each assignment that `course.toml` dates, checked against the course."""
-    settings = folder.settings
+    in_utc = folder.settings.in_utc
     schedules = {
-        name: Schedule(folder, settings.in_utc(settings.due[key], f"due.{key}"), {}, {})
-        for name, key in _assignments(folder, "due", list(settings.due)).items()
+        name: Schedule(folder, in_utc(moment, f"due.{name}"), {}, {})
+        for name, moment in folder.table("due").items()
     }
     known = set(students)
-    for heading, tables in (("extensions", settings.extensions), ("handed_in", settings.handed_in)):
-        for name, key in _assignments(folder, heading, list(tables)).items():
-            place = f"{SETTINGS_FILE}: [{heading}.{key}]"
+    for heading in ("extensions", "handed_in"):
+        for name, moments in folder.table(heading).items():
+            place = f"{SETTINGS_FILE}: [{heading}.{name}]"
             if name not in schedules:
                 raise CourseError(f"{place} needs a due date for {name}. Add one under [due].")
             schedule = schedules[name]
-            for student, moment in tables[key].items():
+            for student, moment in moments.items():
                 if student not in known:
                     hint = suggestion(student, students) or " Use the id from `course roster`."
                     raise CourseError(f"{place} names '{student}', who is not enrolled.{hint}")
-                moment = settings.in_utc(moment, f"{heading}.{key}.{student}")
+                moment = in_utc(moment, f"{heading}.{name}.{student}")
                 if heading == "handed_in":
                     schedule.corrections[student] = moment
                 else:
@@ -120,18 +174,7 @@ def read_schedules(folder: CourseFolder, students: list[str]) -> dict[str, Sched
     return schedules
 
 
-def _assignments(folder: CourseFolder, heading: str, keys: list[str]) -> dict[str, str]:
-    """The key, as typed, of each assignment that a table names."""
-    named: dict[str, str] = {}
-    for key in keys:
-        try:
-            name = folder.assignment(key)
-        except CourseError as error:
-            raise CourseError(f"{SETTINGS_FILE}: in [{heading}], {error}") from None
-        if name in named:
-            raise CourseError(
-                f"{SETTINGS_FILE}: in [{heading}], '{named[name]}' and '{key}' both mean {name}. "
-                "Keep one."
-            )
-        named[name] = key
-    return named
+def _outranks(one: Receipt, other: Receipt) -> bool:
+    if one.rank is None or other.rank is None:
+        return False
+    return one.channel == other.channel and one.rank > other.rank

@@ -5,36 +5,58 @@ from typing import Any
 
 from course.instructor.gradebook.book import Book
 from course.instructor.gradebook.database import insert
-from course.instructor.gradebook.records import Entry, Mark
+from course.instructor.gradebook.records import CellKey, Entry, Mark
+
+# By student and cell.
+Rows = dict[str, dict[CellKey, list[Row]]]
 
 
 def as_mark(version: Row) -> Mark:
     return Mark(version["points"], version["extra_credit"], version["comment"])
 
 
-def record_marks(book: Book) -> None:
-    """Add each new live mark to the history. Call it before changing what a marker has seen."""
-    history = book.by_cell("course_mark", "version")
-    answers, worth = book.by_cell("course_answer", "position"), book.worth()
-    cells = book.cell_ids()
-    for student, entries in book.entries().items():
-        for key, entry in entries.items():
-            last = next(reversed(history[student][key]), None)
-            if last is None and entry.mark == Mark():
+def add_what_was_seen(
+    entries: dict[str, dict[CellKey, Entry]], answers: Rows, history: Rows
+) -> None:
+    """Tell each live mark what its marker saw. One that is not in the history yet is fresh."""
+    for student, own in entries.items():
+        for key, entry in own.items():
+            if entry.mark == Mark() and not history[student].get(key):
                 continue
-            seen = {
-                "work": next((answer["work"] for answer in answers[student][key]), None),
-                "automatic": entry.automatic,
-                "out_of": worth[key].points if key in worth else None,
-            }
+            last = next(reversed(history[student][key]), None)
+            entry.marked_work = next(
+                (answer["work"] for answer in answers[student].get(key, [])), None
+            )
             if entry.waiting and entry.mark.points is not None:
                 # It was given to an answer that has changed since.
-                seen["work"] = last and last["work"]
-            if last and (last["points"], last["work"]) == (entry.mark.points, seen["work"]):
-                if as_mark(last) == entry.mark:
-                    continue
-                seen = {name: last[name] for name in seen}
-            add_version(book, book.submission_id(student), cells[key], entry.mark, **seen)
+                entry.marked_work = last["work"] if last else None
+            if (
+                last
+                and last["points"] == entry.mark.points
+                and last["work"] in (None, entry.marked_work)
+            ):
+                entry.marked_out_of, entry.overruled = last["out_of"], last["automatic"]
+
+
+def record_marks(book: Book) -> None:
+    """Add each new live mark to the history. Call it before changing what a marker has seen."""
+    history, entries = book.by_cell("course_mark", "version"), book.entries()
+    add_what_was_seen(entries, book.by_cell("course_answer", "position"), history)
+    cells, worth = book.cell_ids(), book.worth()
+    for student, own in entries.items():
+        for key, entry in own.items():
+            last = next(reversed(history[student][key]), None)
+            recorded = (as_mark(last), last["work"]) if last else (Mark(), entry.marked_work)
+            if recorded != (entry.mark, entry.marked_work):
+                add_version(
+                    book,
+                    book.submission_id(student),
+                    cells[key],
+                    entry.mark,
+                    work=entry.marked_work,
+                    automatic=entry.automatic if entry.overruled is None else entry.overruled,
+                    out_of=entry.marked_out_of or (worth[key].points if key in worth else None),
+                )
 
 
 def add_version(book: Book, submission: int, cell: int, mark: Mark, **facts: Any) -> None:
@@ -52,8 +74,9 @@ def restore(book: Book, entry: Entry, version: Row, is_last: bool) -> None:
     set_live(book, entry, as_mark(version))
 
 
-def set_live(book: Book, entry: Entry, mark: Mark) -> None:
-    entry.mark, entry.waiting = mark, mark.points is None and entry.automatic is None
+def set_live(book: Book, entry: Entry, mark: Mark, waiting: bool = False) -> None:
+    entry.mark = mark
+    entry.waiting = waiting or (mark.points is None and entry.automatic is None)
     book.db.execute(
         "UPDATE grade SET manual_score = ?, extra_credit = ?, needs_manual_grade = ? WHERE id = ?",
         [mark.points, mark.extra_credit, entry.waiting, entry.grade_row],

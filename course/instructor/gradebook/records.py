@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from math import inf
 from typing import NamedTuple
 
+from course.instructor.gradebook.flags import Flag
 from course.verdict import Status
 
 # A notebook's name and a cell's.
@@ -18,13 +20,6 @@ class Standing(StrEnum):
     UNREADABLE = "unreadable"
     NOT_GRADED = "not graded"  # handed in, and `course grade` has not seen it
     MISSING = "missing"
-
-
-@dataclass(frozen=True)
-class Flag:
-    """A reason to doubt a score, for the instructor."""
-
-    text: str
 
 
 class Worth(NamedTuple):
@@ -48,11 +43,15 @@ class Entry:
     waiting: bool = False
     grade_row: str | None = None
     comment_row: str | None = None
+    # When the mark was given: the answer's digest, its maximum, and its automatic score.
+    marked_work: str | None = None
+    marked_out_of: float | None = None
+    overruled: float | None = None
 
-    @property
-    def points(self) -> float | None:
+    def points(self, most: float = inf) -> float | None:
+        """Only extra credit goes past the maximum."""
         points = self.automatic if self.mark.points is None else self.mark.points
-        return None if points is None else points + (self.mark.extra_credit or 0)
+        return None if points is None else min(points, most) + (self.mark.extra_credit or 0)
 
 
 @dataclass
@@ -86,12 +85,19 @@ class GradedAnswer:
     commented: list[str]
 
 
+class Comparison(NamedTuple):
+    # Equal for attempts with the same automatic points and the same written answers.
+    digest: str
+    # The most that it could earn, once marked.
+    worth: float
+
+
 @dataclass
 class Grading:
     """What grading one submission comes to."""
 
     # The digest of its files.
-    content: str
+    content: str = ""
     timestamp: datetime | None = None
     # Empty when it could not be graded, which leaves any earlier scores alone.
     answers: list[GradedAnswer] = field(default_factory=list)
@@ -101,9 +107,29 @@ class Grading:
     notes: list[str] = field(default_factory=list)
     # The grader was at fault, so the next run tries again.
     retry: bool = False
-    # Of a stored one: the libraries, data and limits, and whether the answers are from these files.
+    # All that a score depends on besides the work, by the words for it.
     conditions: dict[str, str] = field(default_factory=dict)
+    # The attempt that the scores are of, and how each attempt does under these conditions.
+    attempt: int | None = None
+    compared: dict[int, Comparison] = field(default_factory=dict)
+    # Of a stored one: whether the answers are from these files.
     scored: bool = False
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A score as it once stood, and what it rested on."""
+
+    score: float
+    max_score: float
+    content: str
+    conditions: dict[str, str]
+    attempt: int | None
+    automatic: float
+
+    @property
+    def share(self) -> float:
+        return self.score / self.max_score if self.max_score else 0
 
 
 @dataclass
@@ -116,7 +142,12 @@ class StudentResult:
     # After the late penalty. None where there is no result, which is not a score of 0.
     score: float | None = None
     penalty: float = 0
+    # The work existed by the first time, and the penalty is reckoned from the second.
     submitted: datetime | None = None
+    handed_in: datetime | None = None
+    # Its score when last shown, if that has changed since, and why.
+    was: float | None = None
+    why: str = "a change to course.toml or to a time"
     questions: list[QuestionResult] = field(default_factory=list)
     # For the instructor to act on.
     flags: list[Flag] = field(default_factory=list)

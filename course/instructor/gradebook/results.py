@@ -1,30 +1,31 @@
-"""Reads a class's facts for `assess`, and copies what follows from them to nbgrader's tables."""
+"""Reads a class's facts for `assess`."""
 
 import json
-from datetime import UTC, datetime
 from sqlite3 import Connection, Row
 
 from course.errors import CourseError
 from course.instructor.assignment.source import Assignment, read_assignment
 from course.instructor.config.folder import CourseFolder
 from course.instructor.gradebook.attempts import attempts_folder, read_history
-from course.instructor.gradebook.book import Book, format_time, parse_time
+from course.instructor.gradebook.book import EPOCH, Book, parse_time
 from course.instructor.gradebook.database import connect
 from course.instructor.gradebook.deadlines import Schedule, read_schedules
+from course.instructor.gradebook.flags import Cause, Flag
+from course.instructor.gradebook.marks import add_what_was_seen
+from course.instructor.gradebook.mirror import show_nbgrader
 from course.instructor.gradebook.records import (
-    Flag,
+    Comparison,
     GradedAnswer,
     Grading,
     QuestionResult,
+    Snapshot,
     StudentResult,
 )
+from course.instructor.gradebook.renaming import renamed
 from course.instructor.gradebook.roster import Roster
 from course.instructor.gradebook.standing import Facts, Rules, assess
-from course.instructor.submitted import submitted_files, submitters
+from course.instructor.submitted import Inventory, submitted_files, submitters
 from course.verdict import Status
-
-# nbgrader's tables hold an interval as the moment that long after this one.
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 def graded_assignments(folder: CourseFolder) -> list[str]:
@@ -38,48 +39,58 @@ def graded_assignments(folder: CourseFolder) -> list[str]:
 
 def read_results(folder: CourseFolder, name: str) -> list[StudentResult]:
     """A result for everyone on the roster or in submitted/, in order of id."""
-    rules, everyone = read_facts(read_assignment(folder, name))
-    results = [assess(facts, rules) for facts in everyone]
+    assignment = read_assignment(folder, name)
+    work = work_handed_in(assignment)
     with connect(folder) as db:
-        _show_nbgrader(Book(db, name), rules.schedule, results)
+        if (book := Book(db, name)).id is None:
+            raise CourseError(f"{name} has not been graded. Run `course grade {name}` first.")
+        rules, everyone = read_facts(book, assignment, work)
+        results = [assess(facts, rules) for facts in everyone]
+        show_nbgrader(book, rules, everyone, results)
     return results
 
 
-def read_facts(assignment: Assignment) -> tuple[Rules, list[Facts]]:
+def work_handed_in(assignment: Assignment) -> dict[str, Inventory]:
     folder, name = assignment.folder, assignment.name
-    content = {
-        each: submitted_files(folder, name, each).digest for each in submitters(folder, name)
-    }
-    with connect(folder, writing=False) as db:
-        book = Book(db, name)
-        if book.id is None:
-            raise CourseError(f"{name} has not been graded. Run `course grade {name}` first.")
-        rules = Rules(name, book.worth(), read_schedule(folder, db, name))
-        names = {student.id: student.name for student in Roster(db).students()}
-        entries, answers = book.entries(), book.by_cell("course_answer", "position")
-        rows = book.by_student("""
-            SELECT * FROM our_member JOIN course_submission ON id = submission
-            WHERE content IS NOT NULL""")
-        work = book.by_student("""
-            SELECT our_work.student_id, timestamp, max(flagged) AS flagged FROM our_work
-            JOIN our_copy ON our_copy.assignment_id = our_work.id GROUP BY 1""")
-        has_changed = _tests_have_changed(book, assignment)
+    return {each: submitted_files(folder, name, each) for each in submitters(folder, name)}
 
-    everyone = []
-    for student in sorted(names.keys() | content.keys()):
-        facts = Facts(student, names.get(student) or student, content.get(student))
-        facts.attempts = read_history(attempts_folder(folder, name, student))
+
+def read_facts(
+    book: Book, assignment: Assignment, work: dict[str, Inventory]
+) -> tuple[Rules, list[Facts]]:
+    folder, name = assignment.folder, assignment.name
+    names = {student.id: student.name for student in Roster(book.db).students()}
+    entries, answers = book.entries(), book.by_cell("course_answer", "position")
+    add_what_was_seen(entries, answers, book.by_cell("course_mark", "version"))
+    rows = book.by_student("SELECT * FROM our_member JOIN course_submission ON id = submission")
+    scored = book.by_student("""
+        SELECT our_work.student_id, timestamp, max(flagged) AS flagged FROM our_work
+        JOIN our_copy ON our_copy.assignment_id = our_work.id GROUP BY 1""")
+    differs = bool(assignment.sources) and has_changed(book, assignment)
+
+    everyone = {}
+    for student in sorted(book.students or names.keys() | work.keys()):
+        facts = everyone[student] = Facts(student, names.get(student) or student)
+        facts.history = read_history(attempts_folder(folder, name, student))
         if student in work:
-            facts.entries, facts.flagged = dict(entries[student]), bool(work[student]["flagged"])
-            facts.timestamp = parse_time(work[student]["timestamp"])
-        source = None
+            facts.content, facts.stated = work[student].digest, work[student].timestamp
+        if student in scored:
+            facts.entries, facts.flagged = dict(entries[student]), bool(scored[student]["flagged"])
+            facts.timestamp = parse_time(scored[student]["timestamp"])
+        facts.outdated = differs
         if row := rows.get(student):
             facts.grading = _grading(row, [each for (each,) in answers[student].values()])
-            source = row["source"]
-        if assignment.sources:
-            facts.outdated = source != assignment.digest if source else has_changed
-        everyone.append(facts)
-    return rules, everyone
+            facts.before, facts.final = (
+                row[each] and Snapshot(**json.loads(row[each])) for each in ("before", "final")
+            )
+            if row["source"] and assignment.sources:
+                facts.outdated = row["source"] != assignment.digest
+    for student, key, keep in book.run(
+        "SELECT student_id, about, keep FROM our_member JOIN course_decision USING (submission)"
+    ):
+        if student in everyone:
+            everyone[student].decisions[key] = bool(keep)
+    return _rules(book, assignment, list(everyone.values())), list(everyone.values())
 
 
 def read_schedule(folder: CourseFolder, db: Connection, assignment: str) -> Schedule:
@@ -93,84 +104,60 @@ def read_schedule(folder: CourseFolder, db: Connection, assignment: str) -> Sche
         WHERE name = :assignment AND name NOT IN (SELECT assignment FROM course_deadline)""")
     due = next((parse_time(stored) for (stored,) in row), None)
     extensions = {
-        student: due + (moment - _EPOCH)
+        student: due + (moment - EPOCH)
         for student, stored in book.run("SELECT student_id, extension FROM our_work")
         if due and (moment := parse_time(stored))
     }
     return Schedule(folder, due, extensions, {}, in_gradebook=True)
 
 
-def restamp(db: Connection, assignment: str, student: str, old: datetime, new: datetime) -> None:
-    """Follow a change to an attempt's timestamp, if that attempt is the one that was graded."""
-    Book(db, assignment, [student]).run(
-        "UPDATE submitted_assignment SET timestamp = :new WHERE id IN (SELECT id FROM our_work) "
-        "AND datetime(timestamp) = datetime(:old)",
-        old=format_time(old),
-        new=format_time(new),
-    )
+def _rules(book: Book, assignment: Assignment, everyone: list[Facts]) -> Rules:
+    folder, name = assignment.folder, assignment.name
+    rules = Rules(name, book.worth(), read_schedule(folder, book.db, name), assignment.waivers)
+    for (stored,) in book.run("SELECT unsolved FROM course_assignment WHERE name = :assignment"):
+        rules.unsolved = {(notebook, id): why for notebook, id, why in json.loads(stored)}
+    honest = [x for x in everyone if all(f.cause is not Cause.FORGERY for f in x.grading.flags)]
+    rules.passed = {
+        key
+        for key in rules.unsolved.keys() & rules.worth.keys()
+        for facts in honest
+        if key in facts.entries and not facts.outdated
+        if facts.entries[key].automatic == rules.worth[key].points
+    }
+    for old, new in renamed(book.db, folder).items():
+        if name in (old, new):
+            text = f"{old} has marks, and now seems to be {new}. Run `course rename {old} {new}`."
+            rules.flags.append(Flag(Cause.RENAMED, text))
+    return rules
 
 
 def _grading(row: Row, answers: list[Row]) -> Grading:
-    grading = Grading(row["content"], retry=bool(row["retry"]), notes=json.loads(row["notes"]))
-    grading.flags = [Flag(**flag) for flag in json.loads(row["flags"])]
-    grading.conditions, grading.scored = json.loads(row["conditions"]), bool(row["scored"])
+    grading = Grading(row["content"] or "", retry=bool(row["retry"]), attempt=row["attempt"])
+    grading.notes, grading.scored = json.loads(row["notes"]), bool(row["scored"])
+    grading.conditions = json.loads(row["conditions"])
+    grading.compared = {int(n): Comparison(*x) for n, x in json.loads(row["compared"]).items()}
+    grading.flags = [
+        Flag(Cause(flag["cause"]), flag["text"], tuple(flag.get("questions", ())))
+        for flag in json.loads(row["flags"])
+    ]
     for each in answers:
-        texts = {
-            name: each[name] for name in ("message", "mistake", "section", "signature", "answer")
-        }
-        status = each["status"] and Status(each["status"])
-        result = QuestionResult(each["notebook"], each["name"], 0, None, status=status, **texts)
+        texts = {name: each[name] for name in ("message", "mistake", "section", "signature")}
+        result = QuestionResult(each["notebook"], each["name"], 0, None, **texts)
+        result.status, result.answer = each["status"] and Status(each["status"]), each["answer"]
         grading.answers.append(GradedAnswer(result, each["work"], json.loads(each["commented"])))
     return grading
 
 
-def _tests_have_changed(book: Book, assignment: Assignment) -> bool:
-    """For a result that has no digest of its source, nbgrader's copy of the tests must do."""
-    rows = book.run("""
-        SELECT our_notebook.name, source_cell.name, source FROM our_notebook
-        JOIN source_cell ON notebook_id = our_notebook.id""")
-    stored = {(notebook, name): source for notebook, name, source in rows}
+def has_changed(book: Book, assignment: Assignment) -> bool:
+    """For a result that has no digest of its source, nbgrader's copy of the locked code must do."""
+    stored = book.source_cells()
     outlines = assignment.source_outlines.items()
     questions = {(stem, each.id): each for stem, outline in outlines for each in outline.questions}
     points = {key: each.points for key, each in book.worth().items()}
     return points != {key: each.points for key, each in questions.items()} or any(
-        stored.get(key) != each.cell.master.source
-        for key, each in questions.items()
+        stored.get((stem, cell.name)) != cell.master.source
+        for stem, outline in outlines
+        for cell in outline.cells
         # nbgrader writes the code of an AUTOTEST line itself.
-        if not each.is_written and "AUTOTEST" not in each.cell.text
-    )
-
-
-def _show_nbgrader(book: Book, schedule: Schedule, results: list[StudentResult]) -> None:
-    """Keep its dates and penalties current. They follow from the facts, and are never read back."""
-    was_ours = book.run("SELECT 1 FROM course_deadline WHERE assignment = :assignment").fetchone()
-    if was_ours or not schedule.in_gradebook:
-        if schedule.in_gradebook:
-            book.run("DELETE FROM course_deadline WHERE assignment = :assignment")
-        else:
-            book.run("INSERT OR IGNORE INTO course_deadline VALUES (:assignment)")
-        due = schedule.due
-        statement = "UPDATE assignment SET duedate = ?1 WHERE id = ?2 AND duedate IS NOT ?1"
-        book.db.execute(statement, [format_time(due), book.id])
-        own = {each: _EPOCH + (date - due) for each, date in schedule.extensions.items() if due}
-        book.db.executemany(
-            "UPDATE submitted_assignment SET extension = ?1 WHERE id = ?2 AND extension IS NOT ?1",
-            [
-                (format_time(own.get(student)), id)
-                for student, id in book.run("SELECT student_id, id FROM our_work")
-            ],
-        )
-    scored = {result.student: result for result in results if result.score is not None}
-    penalties = []
-    for student, notebook, id in book.run("SELECT student_id, notebook, id FROM our_copy"):
-        if result := scored.get(student):
-            earned = [(each.notebook, each.points or 0) for each in result.questions]
-            share = sum(x for name, x in earned if name == notebook) / (
-                sum(x for _, x in earned) or 1
-            )
-            penalties.append((round(result.penalty * share, 10) or None, id))
-    book.db.executemany(
-        "UPDATE submitted_notebook SET late_submission_penalty = ?1 "
-        "WHERE id = ?2 AND late_submission_penalty IS NOT ?1",
-        penalties,
+        if cell.is_fixed and cell.kind == "code" and "AUTOTEST" not in cell.text
     )

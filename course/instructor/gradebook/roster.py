@@ -19,6 +19,8 @@ class Participant:
     graded: str
     max_grade: float
     student: str = ""
+    name: str = ""
+    group: str = ""
 
 
 @dataclass

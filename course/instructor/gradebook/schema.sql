@@ -59,16 +59,26 @@ CREATE TABLE IF NOT EXISTS course_worksheet (
 -- The assignments whose due date in nbgrader's table is a copy of that in course.toml.
 CREATE TABLE IF NOT EXISTS course_deadline (assignment TEXT PRIMARY KEY);
 
--- Each cell that has ever carried points or a comment. It keeps its id when it leaves the source.
+-- The digest of the source that nbgrader's tables stand for, and the tests that its solution fails.
+CREATE TABLE IF NOT EXISTS course_assignment (
+    name TEXT PRIMARY KEY, source TEXT, unsolved TEXT NOT NULL DEFAULT '[]');
+-- Each form in which students may have been given an assignment, with the last source behind it.
+CREATE TABLE IF NOT EXISTS course_edition (
+    assignment TEXT, digest TEXT, released TEXT, written TEXT, PRIMARY KEY (assignment, digest));
+-- Each cell that has ever carried points or a comment. It is known by its wording, and keeps its
+-- id when it is renamed or leaves the source.
 CREATE TABLE IF NOT EXISTS course_cell (
     id INTEGER PRIMARY KEY, assignment TEXT NOT NULL, notebook TEXT NOT NULL, name TEXT NOT NULL,
-    in_source BOOLEAN NOT NULL);
+    in_source BOOLEAN NOT NULL, kind TEXT NOT NULL DEFAULT '', words TEXT NOT NULL DEFAULT '');
 -- The last grading of a piece of work. `content` and `source` are digests of its files and of the
--- assignment; `scored` counts its grades, and is 0 if the files were unreadable.
+-- assignment; `scored` counts its grades, and is 0 if the files were unreadable. `compared` sums up
+-- each attempt that has been graded. `before` is the score before this grading, and `final` the
+-- last final score while it may yet fall.
 CREATE TABLE IF NOT EXISTS course_submission (
     id INTEGER PRIMARY KEY, content TEXT, source TEXT, conditions TEXT NOT NULL DEFAULT '{}',
     retry BOOLEAN NOT NULL DEFAULT 0, scored INTEGER NOT NULL DEFAULT 0,
-    flags TEXT NOT NULL DEFAULT '[]', notes TEXT NOT NULL DEFAULT '[]');
+    flags TEXT NOT NULL DEFAULT '[]', notes TEXT NOT NULL DEFAULT '[]', attempt INTEGER,
+    compared TEXT NOT NULL DEFAULT '{}', before TEXT, final TEXT);
 CREATE TABLE IF NOT EXISTS course_member (
     assignment TEXT, student_id TEXT, submission INTEGER NOT NULL REFERENCES course_submission,
     PRIMARY KEY (assignment, student_id));
@@ -84,3 +94,19 @@ CREATE TABLE IF NOT EXISTS course_mark (
     version INTEGER, author TEXT, recorded TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
     points REAL, extra_credit REAL, comment TEXT, work TEXT, automatic REAL, out_of REAL,
     PRIMARY KEY (submission, cell, version));
+-- Each flag that the instructor has settled.
+CREATE TABLE IF NOT EXISTS course_decision (
+    submission INTEGER REFERENCES course_submission, about TEXT, cause TEXT, keep BOOLEAN,
+    recorded TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP, PRIMARY KEY (submission, about));
+
+-- A late penalty is a share of the score, so nbgrader's copy of it follows a mark at once.
+CREATE TABLE IF NOT EXISTS course_late_share (copy TEXT PRIMARY KEY, share REAL NOT NULL);
+CREATE TRIGGER IF NOT EXISTS course_follow_mark AFTER UPDATE OF manual_score, extra_credit ON grade
+BEGIN
+    UPDATE submitted_notebook SET late_submission_penalty = coalesce(late_submission_penalty, 0)
+        + (SELECT share FROM course_late_share WHERE copy = NEW.notebook_id)
+        * (coalesce(NEW.manual_score, NEW.auto_score, 0) + coalesce(NEW.extra_credit, 0)
+            - coalesce(OLD.manual_score, OLD.auto_score, 0) - coalesce(OLD.extra_credit, 0))
+    WHERE id = NEW.notebook_id
+        AND (SELECT share FROM course_late_share WHERE copy = NEW.notebook_id) > 0;
+END;

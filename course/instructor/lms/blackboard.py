@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 
 from course.instructor.gradebook.attempts import Evidence
-from course.instructor.lms.parcel import Candidates, Channel, Directory, Parcel, Sender
+from course.instructor.lms.parcel import Candidates, Channel, Directory, Member, Parcel, Sender
 
 CHANNEL = Channel.BLACKBOARD
 ZIP_NAME = re.compile(
@@ -12,7 +12,7 @@ ZIP_NAME = re.compile(
 )
 
 
-def parcel_for(name: re.Match[str], origin: str) -> Parcel | None:
+def parcel_for(name: re.Match[str], member: Member, origin: str) -> Parcel | None:
     time = datetime.strptime(name["time"], "%Y-%m-%d-%H-%M-%S")
     parcel = Parcel(Sender(CHANNEL, name["key"]), origin, evidence=Evidence.STATED, time=time)
     return parcel if name["file"] else None  # The other file is a receipt.

@@ -8,16 +8,28 @@ from course.instructor.gradebook.roster import Roster
 from course.instructor.gradebook.students import Student, index, split_name, squash
 from course.instructor.lms.class_list import ClassList, Table, cell, points
 from course.instructor.lms.grade_file import GradeFile, Grades
-from course.instructor.lms.parcel import Candidates, Channel, Directory, Parcel, Sender
+from course.instructor.lms.parcel import Candidates, Channel, Directory, Member, Parcel, Sender
 
 CHANNEL = Channel.CANVAS
-ZIP_NAME = re.compile(r"(?P<name>[^/]*?)_(?P<late>(?:LATE|late)_)?(?P<key>\d+)_\d+_(?P<file>[^/]+)")
+ZIP_NAME = re.compile(
+    r"(?P<name>[^/]*?)_(?P<late>(?:LATE|late)_)?(?P<key>\d+)_(?P<upload>\d{1,18})_(?P<file>[^/]+)"
+)
+_ANONYMOUS = re.compile(r"(?:LATE_)?anon_\w+_\d+_")
 
 
-def parcel_for(name: re.Match[str], origin: str) -> Parcel | None:
+def parcel_for(name: re.Match[str], member: Member, origin: str) -> Parcel | None:
     evidence = Evidence.MARKED_LATE if name["late"] else Evidence.MARKED_ON_TIME
     parcel = Parcel(Sender(CHANNEL, name["key"], name["name"]), origin, evidence=evidence)
+    parcel.rank = int(name["upload"])
     return None if name["name"] == "studenttest" else parcel
+
+
+def refuse_anonymous(members: list[Member]) -> None:
+    if 2 * sum(bool(_ANONYMOUS.match(each.path.name)) for each in members) > len(members):
+        raise CourseError(
+            "Canvas has hidden whose work this is, because the assignment is graded anonymously. "
+            "Turn that off in the assignment's settings, and download the submissions again."
+        )
 
 
 def candidates(sender: Sender, directory: Directory, shared_start: int) -> Candidates:

@@ -1,33 +1,55 @@
 """Moodle: its grading worksheet, in any language, the names in its zip, and its imports."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cache
 
 from course.errors import CourseError
-from course.instructor.gradebook.attempts import Evidence
 from course.instructor.gradebook.roster import Participant, Roster, Worksheet
-from course.instructor.gradebook.students import Student, split_name
+from course.instructor.gradebook.students import Student, split_name, squash
 from course.instructor.lms.class_list import ClassList, Table, cell, points
 from course.instructor.lms.grade_file import GradeFile, Grades
-from course.instructor.lms.parcel import Candidates, Channel, Directory, Parcel, Sender
+from course.instructor.lms.parcel import Candidates, Channel, Directory, Member, Parcel, Sender
 
 # "Participant 123", "Teilnehmer/in123"
 IDENTIFIER = re.compile(r"[^\d@]+(\d+)")
+# 21:05, 21.05 or 21 h 05
+MINUTES = re.compile(r":(\d\d)|(?<=\d)(?:\.| ?h ?)(\d\d)(?=\D*$)")
 
 
 CHANNEL = Channel.MOODLE
 ZIP_NAME = re.compile(r"(?P<name>[^/]*?)_(?P<key>\d+)_assignsubmission_[a-z]+(?:_?/|_)(?P<file>.+)")
 
 
-def parcel_for(name: re.Match[str], origin: str) -> Parcel | None:
-    return Parcel(Sender(CHANNEL, name["key"], name["name"]), origin)
+def parcel_for(name: re.Match[str], member: Member, origin: str) -> Parcel | None:
+    return Parcel(Sender(CHANNEL, name["key"], name["name"]), origin, rank=member.packed)
 
 
 def candidates(sender: Sender, directory: Directory, shared_start: int) -> Candidates:
-    if participant := directory.participants.get(sender.key):
-        return directory.by_id.get(participant.student, []), True
+    if rows := rows_of(sender, directory):
+        return [each for _, row in rows for each in directory.by_id.get(row.student, [])], True
     return directory.named(sender.name), False
+
+
+def rows_of(sender: Sender, directory: Directory) -> list[tuple[Worksheet, Participant]]:
+    """The participant that a sender is, or the members of the group that it is.
+
+    Groups and participants are numbered separately, so a number never overrules a name.
+    """
+    name = squash(sender.name)
+    for sheet in reversed(directory.worksheets):
+        if row := sheet.participants.get(sender.key):
+            known = {each for x in directory.by_id.get(row.student, []) for each in x.spellings()}
+            known |= {squash(row.name), squash(row.identifier.removesuffix(row.number))} - {""}
+            # Moodle may put a participant's group before their name.
+            if any(map(name.endswith, known)):
+                return [(sheet, row)]
+    for assignment in (directory.assignment, ""):
+        for sheet in (x for x in reversed(directory.worksheets) if x.assignment == assignment):
+            rows = sheet.participants.values()
+            if members := [(sheet, row) for row in rows if name and squash(row.group) == name]:
+                return members
+    return []
 
 
 def read_moodle(table: Table) -> ClassList | None:
@@ -56,6 +78,9 @@ def read_moodle(table: Table) -> ClassList | None:
             "students' identities, grade the assignment in points, and download it again."
         )
 
+    # The group, if there is one, stands between the status and the grade.
+    group = _either(table.column("Group"), grade - 1 if email and grade - email == 3 else None)
+
     students, participants = {}, {}
     for line, row in rows.items():
         if not (found := IDENTIFIER.fullmatch(row[identifier])):
@@ -79,7 +104,13 @@ def read_moodle(table: Table) -> ClassList | None:
         )
         students[line] = student
         participants[found[1]] = Participant(
-            found[1], row[identifier], row[submitted], row[graded], possible
+            found[1],
+            row[identifier],
+            row[submitted],
+            row[graded],
+            possible,
+            name=row[name],
+            group=cell(row, group),
         )
     headers = [table.header[at] for at in (identifier, name, grade, graded)]
     return ClassList("Moodle worksheet", students, worksheet=Worksheet(headers, participants))
@@ -104,21 +135,8 @@ def _either(named: int | None, inferred: int | None) -> int | None:
     return inferred if named is None else named
 
 
-MINUTES = re.compile(r":(\d\d)")
-
-
-def date_from_worksheets(parcels: list[Parcel], sheets: list[Worksheet]) -> list[Worksheet]:
-    """Give each parcel its worksheet's time. Returns the worksheets that list any of them."""
-    used = []
-    for sheet in sheets:
-        listed = [parcel for parcel in parcels if parcel.sender.key in sheet.participants]
-        if listed:
-            used.append(sheet)
-        for parcel in listed:
-            text = sheet.participants[parcel.sender.key].submitted
-            if re.search(r"\d", text):
-                parcel.time, parcel.evidence = _parse(text), Evidence.WORKSHEET
-    return used
+def handed_in(row: Participant) -> datetime | None:
+    return _parse(row.submitted) if re.search(r"\d", row.submitted) else None
 
 
 def _parse(text: str) -> datetime:
@@ -133,7 +151,7 @@ def _parse(text: str) -> datetime:
             f"The Moodle worksheet gives '{text}' as a time of submission, which is not one clear "
             "time. Download the worksheet again, and import it without saving it in a spreadsheet."
         )
-    return hour + timedelta(minutes=int(minutes[1]))
+    return hour + timedelta(minutes=int(minutes[1] or minutes[2]))
 
 
 @cache
@@ -153,7 +171,12 @@ def _worksheet(grades: Grades, worksheets: list[Worksheet]) -> GradeFile:
     rows = {row.student: row for each in worksheets for row in each.participants.values()}
     possible = next(iter(worksheets[-1].participants.values())).max_grade
     file = GradeFile([[*worksheets[-1].headers]], grades.scaling_note(possible))
-    file.notes.append("Upload it in the assignment, with 'Upload grading worksheet'.")
+    file.notes.append(
+        "Upload it in the assignment, with 'Upload grading worksheet'. It replaces any grade given "
+        "there before now."
+    )
+    # Moodle skips a row if its grade has changed there since this time, as an earlier upload does.
+    now = datetime.now(UTC).isoformat(timespec="seconds")
     absent, above = [], []
     for student, score in grades.scores:
         if not (row := rows.get(student.id)):
@@ -163,7 +186,7 @@ def _worksheet(grades: Grades, worksheets: list[Worksheet]) -> GradeFile:
         if grade > possible:
             above.append(student.id)
             grade = possible
-        file.rows.append([row.identifier, student.name, grade, row.graded.strip("-")])
+        file.rows.append([row.identifier, student.name, grade, now])
     if absent:
         file.notes.append(f"Left out, since the worksheet lacks them: {', '.join(absent)}.")
     if above:

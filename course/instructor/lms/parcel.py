@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import PurePosixPath
 
 from course.instructor.gradebook.attempts import Evidence
-from course.instructor.gradebook.roster import Participant
+from course.instructor.gradebook.roster import Worksheet
 from course.instructor.gradebook.students import Student, fold, index, squash
 
 
@@ -34,6 +34,8 @@ class Member:
     read: Callable[[], bytes]
     # Why it must not be read, if it must not.
     refusal: str = ""
+    # The date that its zip gives it, as a number that is only good for comparing.
+    packed: float | None = None
 
 
 @dataclass(frozen=True)
@@ -57,15 +59,19 @@ class Parcel:
     evidence: Evidence = Evidence.COLLECTION
     # The LMS's time for it, if it gives one.
     time: datetime | None = None
+    # Of two parcels from one channel, that with the higher rank was handed in later.
+    rank: float | None = None
 
 
 class Directory:
     """The class, by each name that a sender may go under."""
 
-    def __init__(self, students: list[Student], participants: dict[str, Participant]) -> None:
+    def __init__(
+        self, students: list[Student], worksheets: list[Worksheet], assignment: str
+    ) -> None:
         self.by_id = index(students, lambda each: {each.id})
         self.by_canvas_id = index(students, lambda each: {each.canvas_id})
-        self.participants = participants
+        self.worksheets, self.assignment = worksheets, assignment
         self._by_name = index(students, Student.spellings)
         keys = (lambda each: {fold(each.id)}, Student.aliases, Student.mailbox)
         self._by_alias = [index(students, key) for key in keys]

@@ -1,4 +1,4 @@
-"""No LMS: a class list with an `id` column, and grades for a spreadsheet."""
+"""No LMS: a class list of ids or email addresses, and grades for a spreadsheet."""
 
 from course.instructor.gradebook.records import StudentResult
 from course.instructor.gradebook.students import Student, split_name
@@ -17,19 +17,21 @@ HEADERS = {
 
 
 def read_plain(table: Table) -> ClassList | None:
-    if table.column(*HEADERS["id"]) is None:
+    own_ids = table.column(*HEADERS["id"]) is not None
+    if not own_ids and table.column(*HEADERS["email"]) is None:
         return None
     columns = {field: table.column(*names) for field, names in HEADERS.items()}
     full_name = table.column("full name", "name")
     students = {}
     for line, row in table.rows():
         student = Student(**{field: cell(row, column) for field, column in columns.items()})
+        student.id = student.id if own_ids else student.email
         if not student.name:
             student.first_name, student.last_name = split_name(cell(row, full_name))
         students[line] = student
     used = {*columns.values(), full_name}
     ignored = [name for at, name in enumerate(table.header) if name and at not in used]
-    return ClassList("plain list", students, own_ids=True, ignored_columns=ignored)
+    return ClassList("plain list", students, own_ids, ignored_columns=ignored)
 
 
 HEADER = (

@@ -15,7 +15,7 @@ from course.instructor.publish.repository import Repository
 from course.instructor.publish.scaffold import data_files, scaffold
 from course.instructor.release.fingerprint import fingerprint
 from course.instructor.release.keys import current_key
-from course.instructor.release.step import release, released_files
+from course.instructor.release.step import harms, release, released_files
 from course.notebook import ERRATA_FILE, FINGERPRINT_FILE
 from course.notebook.cells import Cell, Notebook, read_notebook
 
@@ -28,6 +28,8 @@ class Publication:
     removed: list[str]
     # The notebooks whose changes went into errata.
     corrected: list[str]
+    # What the changes mean for students who have the published notebooks.
+    warnings: list[str]
     committed: bool
     url: str
 
@@ -46,10 +48,12 @@ def publish(folder: CourseFolder, target: Path, names: list[str], url: str = "")
     files = scaffold(url)
     if taken := {name.partition("/")[0] for name in files} & {each.name for each in chosen}:
         raise CourseError(f"A published repository needs the name {min(taken)}. Rename it.")
-    corrected = []
+    corrected, warnings = [], []
     with folder.locked():
         for unit in chosen:
             released, key = _released(unit)
+            held = {stem: repository.read(f"{unit.name}/{stem}.ipynb") for stem in unit.sources}
+            warnings += harms(unit, {stem: content for stem, content in held.items() if content})
             kept, changed = keep_published(unit.name, released, repository)
             files |= {f"{unit.name}/{name}": content for name, content in kept.items()}
             files |= data_files(list(key.data), folder.root)
@@ -65,7 +69,7 @@ def publish(folder: CourseFolder, target: Path, names: list[str], url: str = "")
         message = f"Publish {stems}" if stems else "Update the course's files"
         committed = repository.commit(files, retired, url, message)
     added = [name for name in added if not name.endswith(FINGERPRINT_FILE)]
-    return Publication(units.titles(chosen), added, removed, corrected, committed, url)
+    return Publication(units.titles(chosen), added, removed, corrected, warnings, committed, url)
 
 
 def _released(unit: Assignment) -> tuple[dict[str, bytes], Key]:

@@ -1,6 +1,7 @@
 """Keeps each assignment's key in .keys/, and records it again when it is out of date."""
 
 import hashlib
+import platform
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from importlib.metadata import version
@@ -51,6 +52,22 @@ def current_key(assignment: Assignment, sandbox: Sandbox | None = None) -> Key:
     return key
 
 
+def conditions_of(assignment: Assignment, key: Key) -> dict[str, str]:
+    """All that a score depends on besides the student's work, by the words for it."""
+    settings, root = assignment.folder.settings, assignment.folder.root
+    shared = [
+        path for each in settings.readable for path in (root / each, *(root / each).rglob("*"))
+    ]
+    files = sorted((path.name, path.stat().st_size) for path in shared if path.is_file())
+    return {
+        "the source": assignment.digest,
+        "the data": hashlib.sha256(repr([key.data, files]).encode()).hexdigest(),
+        "the limits": str(settings.limits),
+        "the checks": f"{sorted(key.questions)} {_checks_digest()}" if key.questions else "",
+        "Python": platform.python_version(),
+    } | {library: version(library) for library in LIBRARIES}
+
+
 def _key_path(assignment: Assignment) -> Path:
     return assignment.folder.keys / f"{assignment.name}.json"
 
@@ -58,7 +75,10 @@ def _key_path(assignment: Assignment) -> Path:
 def _key_digest(assignment: Assignment, data: list[str]) -> str:
     """Changes with the source, the data, the libraries and the checks' own code."""
     digests = [datasets.digest(name, assignment.folder.root) for name in data]
-    content = hashlib.sha256(repr([assignment.digest, digests, *map(version, LIBRARIES)]).encode())
-    for path in sorted(Path(checks.__file__).parent.glob("*.py")):
-        content.update(path.read_bytes())
-    return content.hexdigest()
+    parts = [assignment.digest, digests, *map(version, LIBRARIES), _checks_digest()]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def _checks_digest() -> str:
+    code = sorted(Path(checks.__file__).parent.rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in code)).hexdigest()

@@ -1,10 +1,12 @@
 """Runs an assignment's own code: sets up a sandbox for it, and lists its solution's cells."""
 
+import os
 from pathlib import Path
 
 from course import datasets
+from course.errors import CourseError
 from course.instructor.assignment.source import Assignment
-from course.instructor.config.folder import CONFIG_FILE, STEPS
+from course.instructor.config.folder import CONFIG_FILE, STEPS, CourseFolder
 from course.instructor.sandbox.job import Code
 from course.instructor.sandbox.pool import Sandbox
 from course.notebook.outline import Role
@@ -28,6 +30,7 @@ def open_sandbox(
         spare_data=located,
         secret=[*map(folder.step, (*STEPS, "solution")), *(folder.root / each for each in own)],
         confined=confined,
+        shared=_shared(folder),
     )
 
 
@@ -41,6 +44,22 @@ def solution_code(assignment: Assignment, stem: str) -> dict[str, Code]:
         for cell in assignment.outlines[stem].cells
         if cell.kind == "code"
     }
+
+
+def _shared(folder: CourseFolder) -> dict[str, Path]:
+    paths = [(folder.root / Path(each).expanduser()) for each in folder.settings.readable]
+    for path in paths:
+        private = [folder.keys, folder.root / "attempts", *map(folder.step, STEPS)]
+        if not path.exists():
+            raise CourseError(f"course.toml lists {path} as readable, and there is no such folder.")
+        if folder.root.is_relative_to(path.resolve()) or any(
+            map(path.resolve().is_relative_to, private)
+        ):
+            raise CourseError(
+                f"course.toml lists {path} as readable, and it holds solutions or students' work. "
+                "Put the data in a folder of its own."
+            )
+    return {Path(os.path.relpath(path, folder.root)).as_posix(): path for path in paths}
 
 
 def _imports(assignment: Assignment) -> list[str]:

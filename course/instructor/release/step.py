@@ -1,14 +1,15 @@
 """Brings an assignment's release/, key and gradebook entry in line with its source."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from course import datasets
 from course.checks.key import Key
 from course.errors import CourseError
+from course.instructor.assignment.editions import Change
 from course.instructor.assignment.source import LECTURES, Assignment, read_assignment
 from course.instructor.config.folder import CourseFolder
 from course.instructor.files import write_whole
-from course.instructor.gradebook.database import connect
 from course.instructor.gradebook.register import register
 from course.instructor.release.fingerprint import fingerprint
 from course.instructor.release.keys import current_key
@@ -16,6 +17,8 @@ from course.instructor.release.record import NoData
 from course.instructor.release.running import open_sandbox
 from course.instructor.sandbox.pool import can_confine
 from course.notebook import FINGERPRINT_FILE
+from course.notebook.cells import Unreadable, read_notebook
+from course.notebook.outline import Outline
 
 
 def release_all(folder: CourseFolder, names: list[str]) -> Iterator[str]:
@@ -32,7 +35,7 @@ def release_all(folder: CourseFolder, names: list[str]) -> Iterator[str]:
             before = {p.relative_to(target).as_posix() for p in target.rglob("*") if p.is_file()}
             files = released_files(assignment)
             try:
-                release(
+                warnings = release(
                     assignment, Key({}) if name == LECTURES else current_key(assignment, sandbox)
                 )
             except NoData as error:
@@ -42,6 +45,7 @@ def release_all(folder: CourseFolder, names: list[str]) -> Iterator[str]:
                 mistakes = sum(len(question.mistakes) for question in questions)
                 counts = f", with a key to {len(questions)} questions and {mistakes} known mistakes"
                 yield f"{name}: released{counts if questions else ''}"
+                yield from warnings
             yield from (f"  New: {file}" for file in sorted(files.keys() - before))
             yield from (f"  Kept back, as it is hidden: {x}" for x in assignment.handout.withheld)
             for file in sorted(before - {FINGERPRINT_FILE, *files}):
@@ -49,17 +53,30 @@ def release_all(folder: CourseFolder, names: list[str]) -> Iterator[str]:
                 yield f"  Removed: {file}"
 
 
-def release(assignment: Assignment, key: Key) -> None:
-    """Rewrite whatever is stale."""
+def release(assignment: Assignment, key: Key) -> list[str]:
+    """Rewrite whatever is stale. Returns what that means for those who have the last release."""
     folder, files = assignment.folder, released_files(assignment)
     # Simulated data never reaches the committed release/.
     downloaded = any(datasets.CATALOGUE[name].url for name in key.data)
     if assignment.questions and not (downloaded and datasets.is_simulated(folder.root)):
         files[FINGERPRINT_FILE] = fingerprint(assignment, key).to_bytes()
+    target = folder.path("release", assignment.name)
+    lines = harms(assignment, {path.stem: path.read_bytes() for path in target.glob("*.ipynb")})
     write_release(assignment, files)
     if assignment.name != LECTURES:
-        with connect(folder) as db:
-            register(db, assignment)
+        register(assignment)
+    return lines
+
+
+def harms(assignment: Assignment, held: dict[str, bytes]) -> list[str]:
+    """`held` has the notebooks that students may have, by name."""
+    lines: list[str] = []
+    for stem in held.keys() & assignment.outlines.keys():
+        with suppress(Unreadable):
+            old = Outline(stem, read_notebook(held[stem]))
+            lines += Change(old, assignment.outlines[stem]).harms()
+    heading = f"If students already have the earlier {assignment.name}:"
+    return [heading, *(f"  {line}" for line in lines)] if lines else []
 
 
 def released_files(assignment: Assignment) -> dict[str, bytes]:

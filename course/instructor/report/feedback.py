@@ -7,18 +7,16 @@ from course.errors import CourseError
 from course.instructor.assignment.source import Assignment, read_assignment
 from course.instructor.config.folder import CourseFolder
 from course.instructor.files import write_whole
+from course.instructor.gradebook.flags import Cause
 from course.instructor.gradebook.records import QuestionResult, Standing, StudentResult
 from course.instructor.gradebook.results import read_results
 from course.instructor.html.inert import FIGURE
 from course.instructor.html.pages import render_page
 from course.instructor.report.shown import shown_cells
-from course.instructor.submitted import TIMESTAMP
+from course.instructor.submitted import RECEIPTS
 from course.notebook.cells import Cell, Unreadable, read_notebook
 from course.notebook.outline import Role
-from course.verdict import Status
-
-# `nbgrader release_feedback` finds a page's submission by these.
-_RECEIPTS = (TIMESTAMP, "submission_secret.txt")
+from course.verdict import Status, Waiver
 
 
 @dataclass
@@ -42,8 +40,11 @@ def write_feedback(folder: CourseFolder, name: str) -> list[Path]:
                 old.unlink()
             if result.score is None and result.standing != Standing.UNREADABLE:
                 continue
+            # Work that has been taken away may not have been this student's.
+            if any(flag.cause is Cause.GONE for flag in result.flags):
+                continue
             write_whole(page, _page(assignment, result, graded))
-            for receipt in _RECEIPTS:
+            for receipt in RECEIPTS:
                 if (graded / receipt).is_file():
                     write_whole(page.with_name(receipt), (graded / receipt).read_bytes())
             pages.append(page)
@@ -73,7 +74,7 @@ def _page(assignment: Assignment, result: StudentResult, graded: Path) -> bytes:
 
 def _blocks(assignment: Assignment, result: StudentResult, path: Path) -> list[Block]:
     try:
-        shown = shown_cells(assignment, path.stem, read_notebook(path.read_bytes()))
+        shown = shown_cells(assignment, path.stem, read_notebook(path.read_bytes()), result.student)
     except Unreadable as error:
         raise CourseError(
             f"{path} {error}. Run `course grade {assignment.name} --force`."
@@ -103,6 +104,8 @@ def _badge(question: QuestionResult) -> tuple[str, str, str]:
     """A look, a sign and words. The points decide, since a marker may overrule the check."""
     if question.points is None:
         return "waiting", "…", "Not marked yet"
+    if question.message == Waiver.DROPPED:
+        return "idle", "–", "Dropped"
     if question.points >= question.max_points > 0 or (
         not question.max_points and question.status in (Status.RIGHT, None)
     ):

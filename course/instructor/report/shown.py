@@ -1,14 +1,26 @@
 """An autograded notebook, cut down to what its student may see."""
 
+import builtins
 import json
+from contextlib import suppress
 from dataclasses import replace
+from itertools import dropwhile
 from typing import Any
 
 from course.instructor.assignment import gate
 from course.instructor.assignment.private import letters
 from course.instructor.assignment.source import Assignment
 from course.instructor.html.inert import BITMAPS, make_inert
-from course.notebook.cells import Cell, Notebook, from_json
+from course.instructor.submitted import submitted_files
+from course.notebook.cells import (
+    Cell,
+    Notebook,
+    Unreadable,
+    from_json,
+    is_notebook,
+    joined,
+    read_notebook,
+)
 from course.notebook.matching import match_cells
 from course.notebook.outline import Role, SourceCell
 
@@ -22,12 +34,21 @@ _SHORTEST_SECRET = 7
 
 
 def shown_cells(
-    assignment: Assignment, stem: str, autograded: Notebook
+    assignment: Assignment, stem: str, autograded: Notebook, student: str
 ) -> list[tuple[Cell, SourceCell | None]]:
     """Each cell, with the source's cell that it stands for."""
+    regions = assignment.regions
+    # What ran after a hidden test may have kept that test's values, and print them in any form.
+    after = dropwhile(
+        lambda x: x.kind != "code" or not regions.split(x.source)[1], autograded.cells
+    )
+    if later := [cell for cell in after if cell.kind == "code"]:
+        saved = _saved_outputs(assignment, student)
+        for cell in later:
+            cell.outputs = saved.get(cell.text) or list(map(_bare, filter(_is_error, cell.outputs)))
     # nbgrader's own autograde may have written this notebook.
     make_inert(notebook := autograded.to_json())
-    cells, regions = from_json(notebook).cells, assignment.regions
+    cells = from_json(notebook).cells
     places = match_cells(assignment.source_outlines[stem], cells)
     originals = {place: original for original, place in places.items()}
     texts = [regions.split(cell.source) for cell in cells]
@@ -46,6 +67,38 @@ def shown_cells(
         outputs = [] if is_test else [_screened(each, secrets) for each in cell.outputs]
         shown.append((replace(cell, source=visible, outputs=outputs), original))
     return shown
+
+
+def _saved_outputs(assignment: Assignment, student: str) -> dict[str, list[dict[str, Any]]]:
+    """What the student's own run showed, by the text of its cell."""
+    saved = {}
+    for name, path in submitted_files(assignment.folder, assignment.name, student).files.items():
+        with suppress(Unreadable):
+            for cell in read_notebook(path.read_bytes()).cells if is_notebook(name) else ():
+                if outputs := list(filter(None, map(_well_formed, cell.outputs))):
+                    saved[cell.text] = outputs
+    return saved
+
+
+def _well_formed(output: dict[str, Any]) -> dict[str, Any] | None:
+    match output:
+        case {"output_type": "stream", "text": text}:
+            return {"output_type": "stream", "name": "stdout", "text": joined(text)}
+        case {"output_type": "error", "ename": name, "evalue": value, "traceback": list(lines)}:
+            texts = {"ename": joined(name), "evalue": joined(value)}
+            return {"output_type": "error", "traceback": list(map(joined, lines))} | texts
+        case {"data": dict(data)}:
+            return {"output_type": "display_data", "data": data, "metadata": {}}
+    return None
+
+
+def _is_error(output: dict[str, Any]) -> bool:
+    return output["output_type"] == "error"
+
+
+def _bare(error: dict[str, Any]) -> dict[str, Any]:
+    name = error["ename"] if hasattr(builtins, error["ename"]) else "Error"
+    return error | {"ename": name, "evalue": "this cell failed when it was graded", "traceback": []}
 
 
 def _screened(output: dict[str, Any], secrets: list[bytes]) -> dict[str, Any]:

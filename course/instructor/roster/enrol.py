@@ -107,8 +107,8 @@ def _recognise(text: str) -> ClassList:
         if found := read_moodle(table) or read_canvas(table) or read_plain(table):
             return found
     raise CourseError(
-        "no header row was found. A plain list needs a column headed 'id', and may have "
-        "first_name, last_name, email and repository. A Canvas gradebook export or a Moodle "
+        "no header row was found. A plain list needs a column headed 'id' or 'email', and may "
+        "have first_name, last_name and repository. A Canvas gradebook export or a Moodle "
         "grading worksheet works as downloaded."
     )
 
