@@ -10,7 +10,7 @@ def pytest_collection_modifyitems(items):
     """Keep the tests that share a costly fixture on one worker, so that it is built once."""
     for item in items:
         if not item.get_closest_marker("xdist_group"):
-            shared = item.path.parent.name in ("sandbox", "publish", "term")
+            shared = item.path.parent.name in ("sandbox", "publish")
             item.add_marker(
                 pytest.mark.xdist_group(item.path.parent.name if shared else item.path.stem)
             )

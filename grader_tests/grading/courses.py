@@ -5,6 +5,7 @@ import json
 import sqlite3
 from contextlib import closing
 
+from nbgrader.api import Gradebook
 from support import cell, write_notebook
 
 from course.instructor.assignment.source import read_assignment
@@ -196,6 +197,16 @@ class Homework:
 
     def results(self):
         return {result.student: result for result in read_results(self.folder, self.name)}
+
+    def mark(self, student, id, points, comment=None):
+        """As formgrader does it."""
+        with Gradebook(f"sqlite:///{self.folder.database}") as book:
+            found = book.find_grade(id, "ps1", self.name, student)
+            found.manual_score = points
+            found.needs_manual_grade = points is None and found.auto_score is None
+            if comment:
+                book.find_comment(id, "ps1", self.name, student).manual_comment = comment
+            book.db.commit()
 
     def sql(self, statement):
         with closing(sqlite3.connect(self.root / "gradebook.db")) as db, db:

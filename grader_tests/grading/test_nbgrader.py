@@ -66,7 +66,7 @@ def test_nbgraders_command_and_button_are_confined_in_a_fresh_clone(tmp_path):
     hw.hand_in("peeks", hw.solved().write("q1-answer", peek))
     hw.hand_in("renamed", {"ps1 (1).ipynb": hw.solved().duplicate("q1").encode("utf-8-sig")})
     output = run("nbgrader", "autograde", "ps1", cwd=tmp_path)
-    assert "peeks: 6 (graded)" in output and f"renamed: {FULL} (graded)" in output
+    assert "peeks: 6 (flagged)" in output and f"renamed: {FULL} (graded)" in output
     assert "PermissionError" in question(hw.results()["peeks"], "q1").message
 
     hw.hand_in("peeks", hw.solved().write("q3-answer", peek))

@@ -16,16 +16,6 @@ def grade(hw, **options):
     return totals[-1]
 
 
-def mark(hw, student, id, points, comment=None):
-    """As formgrader does it."""
-    with Gradebook(f"sqlite:///{hw.folder.database}") as book:
-        found = book.find_grade(id, "ps1", hw.name, student)
-        found.manual_score, found.needs_manual_grade = points, False
-        if comment:
-            book.find_comment(id, "ps1", hw.name, student).manual_comment = comment
-        book.db.commit()
-
-
 def standings(hw):
     return {student: (each.score, each.standing) for student, each in hw.results().items()}
 
@@ -37,7 +27,7 @@ def test_only_what_changed_is_graded_again_and_marks_are_kept(tmp_path):
         hw.hand_in(student, hw.solved().write("q1-answer", "total = 1").write("q4", "Rent."))
     assert grade(hw) == 7
     for student in students:
-        mark(hw, student, "q4", 5, "Go on.")
+        hw.mark(student, "q4", 5, "Go on.")
     assert grade(hw) == 0
 
     hw.hand_in("recoded", hw.solved().write("q4", "Rent.\n"))
@@ -77,7 +67,7 @@ def test_a_corrected_source_is_regraded_and_marks_outlive_their_cell(tmp_path):
     hw = Homework(tmp_path)
     hw.hand_in("ada", hw.solved().write("q4", "Rent.").write("q1-answer", "total = 31"))
     grade(hw)
-    mark(hw, "ada", "q4", 5, "Go on.")
+    hw.mark("ada", "q4", 5, "Go on.")
     assert standings(hw) == {"ada": (11, "graded")}
 
     cells = {each["id"]: each for each in homework("plain")}

@@ -112,10 +112,13 @@ class Term(Homework):
     def scores(self):
         return {row["student_id"]: row["score"] for row in self.export()}
 
+    def standings(self):
+        return {row["student_id"]: (row["score"], row["status"]) for row in self.export("ps1")}
+
     def copy(self, root):
         shutil.copytree(self.root, root)
         twin = object.__new__(Term)
-        vars(twin).update(vars(self), root=root)
+        vars(twin).update(vars(self), root=root, source=root / "source" / self.name)
         return twin
 
 
@@ -133,7 +136,8 @@ def zipped(files):
 
 def section(output, title):
     """The lines under one of a command's headings."""
-    block = next((each for each in output.split("\n\n") if each.startswith(f"{title} (")), "")
+    blocks = output.strip().split("\n\n")
+    block = next((each for each in blocks if each.startswith(f"{title} (")), "")
     return [line.strip() for line in block.splitlines() if line.startswith("  ")]
 
 

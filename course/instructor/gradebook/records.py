@@ -142,6 +142,8 @@ class StudentResult:
     # After the late penalty. None where there is no result, which is not a score of 0.
     score: float | None = None
     penalty: float = 0
+    # Whether it is an earlier score, which stands in place of a lower one.
+    is_held: bool = False
     # The work existed by the first time, and the penalty is reckoned from the second.
     submitted: datetime | None = None
     handed_in: datetime | None = None

@@ -199,8 +199,9 @@ def _add_scores(result: StudentResult, facts: Facts, rules: Rules) -> None:
         about_time = [each for each in about_time if each.cause is not fall.cause] + [fall]
         if facts.final and facts.decision(fall) is not False:
             held = min(facts.final.score, round(facts.final.share * result.max_score, 9))
-            result.score = max(result.score, held)
-            result.notes.append(f"Your earlier score of {result.score:g} stands.")
+            if held > result.score:
+                result.score, result.is_held = held, True
+                result.notes.append(f"Your earlier score of {held:g} stands.")
     by_marks = (Cause.POINTS, Cause.OVERRULED)
     result.flags = [
         flag

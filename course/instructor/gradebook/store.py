@@ -47,7 +47,9 @@ def remember_scores(book: Book, assignment: Assignment, work: dict[str, Inventor
                 facts.automatic,
             )
             snapshot = json.dumps(asdict(noted))
-        final = ", final = ?1" if result.standing is Standing.GRADED or not snapshot else ""
+        # A score that stands by the instructor's choice goes on resting on the earlier grading.
+        is_final = result.standing is Standing.GRADED and not result.is_held
+        final = ", final = ?1" if is_final or not snapshot else ""
         statement = f"UPDATE course_submission SET before = ?1{final} WHERE id = ?2"
         book.db.execute(statement, [snapshot, book.submission_id(facts.student)])
 
