@@ -148,8 +148,15 @@ class Player:
     def mark(self, everyone=False):
         for row in self.state()[1]:
             student, work = row["student_id"], self.model.current(row["student_id"])
-            if row["score"] and work.essay and (everyone or self.rng.random() < 0.7):
-                share = self.model.marks[student, work.essay] = self.rng.choice([0, 0.5, 1])
+            # An essay that was marked and then erased goes back to the marker too.
+            was_marked = any(who == student for who, _ in self.model.marks)
+            if (
+                row["score"]
+                and (work.essay or was_marked)
+                and (everyone or self.rng.random() < 0.7)
+            ):
+                share = self.rng.choice([0, 0.5, 1]) if work.essay else 0
+                self.model.marks[student, work.essay] = share
                 essay = "q7" if self.renumbered else "q4"
                 # Formgrader shows no change when the same number is typed again, so it is cleared.
                 self.term.mark(student, essay, None)
