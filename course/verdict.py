@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-# The variant of an answer that matches nothing in the key.
+# How the variant starts of an answer that matches nothing in the key. The names of the variables
+# that are at fault may follow, so that a later question can tell whether it uses one.
 UNRECOGNISED = "unrecognised"
 # How the variant of a free choice starts.
 CHOICE = "choice"
@@ -35,10 +36,12 @@ class Verdict:
     section: str = ""
     # Equal for wrong answers that behave alike and match no known mistake.
     signature: str = ""
+    # The earlier question whose mistake may be all that is wrong with this answer.
+    waits_for: str = ""
 
     @property
     def is_recognised(self) -> bool:
-        return self.variant != UNRECOGNISED
+        return not self.variant.startswith(UNRECOGNISED)
 
     @property
     def is_known_mistake(self) -> bool:

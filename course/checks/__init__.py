@@ -9,5 +9,17 @@ from course.checks.models import coefficients, fitted, predictions, score
 from course.checks.modes import grade
 from course.checks.subjects import call, derived, var
 from course.checks.tables import encoding, frame, matrix, split
-from course.checks.values import array, choice, count, labels, mapping, number, text, value
+from course.checks.values import (
+    array,
+    choice,
+    count,
+    custom,
+    defined,
+    labels,
+    mapping,
+    number,
+    require,
+    text,
+    value,
+)
 from course.datasets import load as data

@@ -1,5 +1,6 @@
 """Puts into words how an answer differs. It speaks of the answer, never of what was expected."""
 
+import re
 from typing import Any
 
 from course.checks.key import CheckKey
@@ -10,7 +11,7 @@ from course.checks.observe import WHOLE
 FAILURES = ("missing", "problem", "error")
 
 _COMPLAINTS = {
-    "missing": "`{seen}` has no answer in it yet. Write one, then run its cell",
+    "missing": "`{seen}` is not defined",
     "problem": "{subject} {seen}",
     "error": "checking {subject} stopped with {seen}",
     "number": "{subject} is {seen}, which is not the right number",
@@ -18,7 +19,7 @@ _COMPLAINTS = {
     "text": "{subject} is '{seen}', which is not the right one",
     "choice": "you chose {seen}, which is not right",
     "value": "{subject} is not right",
-    "labels": "{subject} has {seen}, which are not the right labels",
+    "labels": "{subject} does not have the right labels. It has {seen}",
     "order": "{subject} has the right labels in another order",
     "names": "{subject} has the columns {seen}, which are not the ones asked for",
     "length": "{subject} holds {seen} values, which is not the right number of them",
@@ -28,7 +29,9 @@ _COMPLAINTS = {
     "members": "{subject} has the right size, but other rows or columns. Check the seed",
     "pairing": "{subject} has the right values, but they are paired up wrongly",
     "dummies": "{subject} should encode each level as a column of 0s and 1s",
-    "span": "the columns of {subject} do not mark the right groups of rows",
+    "levels": "{subject} does not mark the right groups of rows. Check which columns went into it",
+    "sizes": "{subject} does not mark the right groups of rows. Check which columns went into it",
+    "span": "{subject} marks groups of the right sizes, but its rows are in another order",
     "estimator": "{subject} is a {seen}, which is not the kind of model asked for",
     "settings": "{subject} has another setting{parts} than the question asks for",
     "coefficients": "{subject} has other coefficients{parts}. Check what it was fitted on",
@@ -47,21 +50,40 @@ _COMPLAINTS = {
 def complain(check: CheckKey, facet: str, parts: list[str], observed: dict[str, Any]) -> str:
     if check.says and facet not in FAILURES:
         return check.says
-    subject = check.subject
+    subject, notes = subject_of(check), observed.get("notes", {})
     whole = observed["facets"].get(facet, {}).get(WHOLE)
-    seen = _show(whole) if whole else "?"
-    if check.hidden and "the result of" in subject:
-        # What a function makes of hidden inputs would give those away.
-        if facet not in FAILURES:
-            return _sentence(f"{subject} is wrong for inputs other than the visible check's")
-        subject += " on other inputs"
-    named = ", ".join(f"`{part[:40]}`" for part in parts[:3] if part != WHOLE)
+    seen = (facet == "text" and notes.get("shown")) or (_show(whole) if whole else "?")
+    if is_private(check) and facet not in FAILURES:
+        return sentence(f"{check.subject} is wrong for inputs other than the visible check's")
+    if (facet, seen) == ("line_count", "0"):
+        return sentence(f"{subject} has no straight line across it. The question asks for a line")
+    named = listed([part for part in parts if part != WHOLE])
     words = _COMPLAINTS[facet].format(subject=subject, seen=seen, parts=named and f" for {named}")
-    if facet == "error" and not check.hidden:
-        words += f": {str(observed.get('detail', ''))[:300]}"
-    if facet == "number" and whole and _looks_rounded(float(numbers_of(whole)[0])):
-        words += ". If you rounded it, give it in full"
-    return _sentence(words)
+    if facet == "error" and not check.hidden and notes.get("detail"):
+        words += f": {notes['detail'][:300]}"
+    return sentence(words)
+
+
+def is_private(check: CheckKey) -> bool:
+    """What a function makes of hidden inputs would give those away."""
+    return check.hidden and check.called
+
+
+def subject_of(check: CheckKey) -> str:
+    if is_private(check) and "the result of" in check.subject:
+        return f"{check.subject} on other inputs"
+    return check.subject
+
+
+def listed(names: list[str]) -> str:
+    """The first three names, as code."""
+    return ", ".join(f"`{name[:40]}`" for name in names[:3]) + (" and others" if names[3:] else "")
+
+
+def sentence(words: str) -> str:
+    words = re.sub(r"(?<= )1 (value|row|column|point|straight line|label)s\b", r"1 \1", words)
+    words = re.sub(r"\bis a (?=[AEIO])", "is an ", words)
+    return words[0].upper() + words[1:].rstrip(".") + "."
 
 
 def _show(measured: dict[str, Any]) -> str:
@@ -69,13 +91,6 @@ def _show(measured: dict[str, Any]) -> str:
     if exact is None:
         return ", ".join(f"{number:,.6g}" for number in numbers_of(measured)[:1])
     if isinstance(exact, list):
-        return ", ".join(str(each)[:40] for each in exact[:8]) + (", …" if exact[8:] else "")
+        shown = ", ".join(str(each)[:40] for each in exact[:8])
+        return (shown or "none") + (f" and {len(exact) - 8} more" if exact[8:] else "")
     return str(exact)[:300]
-
-
-def _looks_rounded(number: float) -> bool:
-    return not number.is_integer() and round(number, 4) == number
-
-
-def _sentence(words: str) -> str:
-    return words[0].upper() + words[1:].rstrip(".") + "."

@@ -1,12 +1,20 @@
 """Compares what the checks saw with a key. Students' notebooks and the grader both judge here."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from course.checks.complaints import FAILURES, complain
+from course.checks.causes import changed_table, earlier_fault, is_resorted
+from course.checks.compare import Comparison, as_observed, first_difference, vetted
 from course.checks.key import Case, QuestionKey
-from course.checks.measure import Tolerance, close, digest, numbers_of, rounded_digest
+from course.checks.measure import Tolerance, digest, rounded_digest
+from course.checks.misses import NEAR, is_rounded
+from course.checks.shares import Assessor, Finding, share_earned
 from course.verdict import CHOICE, UNRECOGNISED, Status, Verdict
+
+_MOST_SENTENCES = 3
+# Part marks are multiples of this, or of a quarter of the points where those are under 1.
+_GRAIN = 0.25
 
 
 def judge(key: QuestionKey, observed: Any, earlier: Mapping[str, str]) -> Verdict:
@@ -15,85 +23,155 @@ def judge(key: QuestionKey, observed: Any, earlier: Mapping[str, str]) -> Verdic
     `earlier` holds the variant that each earlier question matched. An exception from here is the
     grader's fault, and never a score.
     """
-    if not _is_well_formed(key, observed):
+    if key.sealed and isinstance(observed, dict):
+        # A caller that ran only the test cell's own checks has not looked at the hidden ones.
+        shown = {id: each for id, each in key.checks.items() if id in observed or not each.hidden}
+        key = replace(key, checks=shown)
+    if (seen := vetted(key, observed)) is None:
         return Verdict(Status.WRONG, message="The check could not look at this answer.")
-    return _judge(key, observed, earlier)
+    cases = [case for case in key.cases if _applies(case, key, earlier)]
+    return _recognise(key, cases, seen) or _mark_in_parts(key, cases, seen, earlier)
 
 
-def _is_well_formed(key: QuestionKey, observed: Any) -> bool:
-    try:
-        for name in key.checks:
-            for facet, parts in observed[name]["facets"].items():
-                for measured in parts.values():
-                    if "exact" not in measured or numbers_of(measured).size < (facet == "number"):
-                        return False
-    except (LookupError, TypeError, ValueError, AttributeError):
-        return False
-    return True
-
-
-def first_difference(
-    key: QuestionKey, case: Case, observed: Any
-) -> tuple[str, str, list[str]] | None:
-    """The check, facet and parts in which an answer first departs from a recorded one."""
-    for name, check in key.checks.items():
-        seen = observed[name]["facets"]
-        expected = case.seen.get(name, {})
-        for failure in FAILURES:
-            if failure in seen and failure not in expected:
-                return name, failure, []
-        for facet, parts in expected.items():
-            if facet not in seen or len(seen[facet]) != len(parts):
-                return name, facet, []
-            differing = [
-                part
-                for part, measured in seen[facet].items()
-                if not _matches(key, parts, part, measured, check.tolerance, name)
-            ]
-            if differing:
-                return name, facet, differing
+def _recognise(key: QuestionKey, cases: list[Case], seen: dict[str, Any]) -> Verdict | None:
+    """The verdict on an answer that behaves as a recorded one does."""
+    single = any(each["notes"].get("single") for each in seen.values())
+    for coarse in (False, True) if single else (False,):
+        for case in (each for each in cases if not each.says):
+            if first_difference(key, case, seen, coarse) is None:
+                return Verdict(Status.RIGHT, key.points, _follow_through(case), case.variant)
+        if is_resorted(key, seen):
+            for case in (each for each in cases if not each.says):
+                compared = [Comparison(key, case, id, seen[id]["facets"], coarse) for id in seen]
+                if all(not each.facet or _follows_rows(each) for each in compared):
+                    return Verdict(Status.RIGHT, key.points, _follow_through(case), case.variant)
+        mistakes = [x for x in cases if x.says and not first_difference(key, x, seen, coarse)]
+        # Visible checks alone may not tell two mistakes apart, and then neither sentence is safe.
+        if len({case.says for case in mistakes}) == 1:
+            case = mistakes[0]
+            return Verdict(Status.WRONG, case.points, case.says, case.variant, case.section)
     return None
 
 
-def _judge(key: QuestionKey, observed: Any, earlier: Mapping[str, str]) -> Verdict:
-    first = next(iter(key.checks))
-    if "missing" in observed[first]["facets"]:
-        message = complain(key.checks[first], "missing", [], observed[first])
-        return Verdict(Status.NOT_ATTEMPTED, message=message)
+def _follows_rows(compared: Comparison) -> bool:
+    """Whether an answer with a value for each row of a given table differs only in their order."""
+    counts = [
+        x["exact"] for name in ("length", "rows") for x in compared.seen.get(name, {}).values()
+    ]
+    lengths = [sketch["rows"] for sketch in compared.key.tables.values()]
+    by_row = compared.check.kind == "predictions" or any(each in lengths for each in counts)
+    return by_row and compared.is_reordered()
 
-    cases = [case for case in key.cases if _applies(case, key, earlier)]
+
+def _mark_in_parts(
+    key: QuestionKey, cases: list[Case], seen: dict[str, Any], earlier: Mapping[str, str]
+) -> Verdict:
     right = [case for case in cases if not case.says]
-    for case in right:
-        if first_difference(key, case, observed) is None:
-            return Verdict(Status.RIGHT, key.points, _follow_through(case), case.variant)
-    mistakes = [case for case in cases if case.says and not first_difference(key, case, observed)]
-    # Visible checks alone may not tell two mistakes apart, and then neither sentence is safe.
-    if len({case.says for case in mistakes}) == 1:
-        case = mistakes[0]
-        return Verdict(Status.WRONG, case.points, case.says, case.variant, case.section)
+    findings = _assess(key, right, seen)
+    faults = [each for each in findings if each.words]
+    names = dict.fromkeys(name for each in faults for name in each.thing.names)
+    variant = " ".join([UNRECOGNISED, *names])
+    waits_for, blame = earlier_fault(key, earlier)
+    if all(each.facet == "missing" for each in findings):
+        message = f"{faults[0].words} {blame}".strip()
+        return Verdict(Status.NOT_ATTEMPTED, 0, message, variant, waits_for=waits_for)
 
-    # Explain the difference from the right answer that the student came closest to.
-    differences = filter(None, (first_difference(key, case, observed) for case in right))
-    name, facet, parts = max(differences, key=lambda found: list(key.checks).index(found[0]))
-    message = complain(key.checks[name], facet, parts, observed[name])
-    return Verdict(Status.WRONG, message=message, signature=_signature(key, observed))
+    points = share_earned(findings) * key.points
+    sentences = [each.words for each in faults]
+    mistakes = [] if key.sealed else [case for case in cases if case.says]
+    if within := _mistake_within(key, right, mistakes, seen):
+        mistake, rest = within
+        points = max(min(points, mistake.points), share_earned(rest) * mistake.points)
+        sentences = [mistake.says, *(each.words for each in rest if each.credit or _is_aside(each))]
+    else:
+        for mistake in sorted(mistakes, key=lambda case: -case.points):
+            if 0 < points < mistake.points and _is_smaller(findings, key, right, mistake):
+                points = mistake.points
+
+    sentences = list(dict.fromkeys(filter(None, sentences)))[:_MOST_SENTENCES]
+    if within or all(each.credit >= NEAR or _is_aside(each) for each in faults):
+        waits_for = ""
+    elif cause := blame or changed_table(key, seen):
+        sentences.append(cause)
+    return Verdict(
+        Status.WRONG,
+        _in_grains(points, key.points),
+        " ".join(sentences),
+        variant,
+        signature=_signature(key, seen),
+        waits_for=waits_for,
+    )
 
 
-def _matches(
-    key: QuestionKey, parts: Any, part: str, measured: Any, tolerance: Tolerance, salt: str
-) -> bool:
-    if key.sealed:
-        return (
-            rounded_digest(measured, tolerance, salt) in parts.get(digest(salt, part), "").split()
+def _is_aside(finding: Finding) -> bool:
+    """Whether a fault is the answer's own, whatever went wrong before it."""
+    return finding.facet == "missing" or finding.thing.aspect in ("titles", "axes")
+
+
+def _assess(key: QuestionKey, right: list[Case], seen: dict[str, Any]) -> list[Finding]:
+    """The findings against the right answer that this one comes closest to."""
+    assessors = [Assessor(key, case, seen) for case in right]
+    faults = [sum(bool(x.facet) for x in each.compared.values()) for each in assessors]
+    closest = (each for each, count in zip(assessors, faults, strict=True) if count == min(faults))
+    return max((each.findings() for each in closest), key=share_earned)
+
+
+def _mistake_within(
+    key: QuestionKey, right: list[Case], mistakes: list[Case], seen: dict[str, Any]
+) -> tuple[Case, list[Finding]] | None:
+    """A known mistake that the answer makes beside another slip, and how it differs from that."""
+    found = []
+    for mistake in mistakes:
+        theirs = Assessor(key, mistake, seen)
+        if all(each.facet and not is_rounded(each) for each in theirs.compared.values()):
+            continue
+        recorded = as_observed(mistake)
+        nearest = min((Assessor(key, case, recorded) for case in right), key=_count_departures)
+        departures = [id for id, each in nearest.compared.items() if each.facet]
+        shared = (theirs.compared[id] for id in departures)
+        # A count or a failure may be shared by chance, and measured numbers hardly can.
+        measured = any(
+            each["numbers"]
+            for id in departures
+            for facet in nearest.compared[id].differences
+            for each in mistake.seen[id].get(facet, {}).values()
         )
-    return part in parts and close(parts[part], measured, tolerance)
+        if measured and all(not each.facet or is_rounded(each) for each in shared):
+            rest = theirs.findings()
+            # The author's sentence may say that the rest is right, so the rest must nearly be.
+            if all(each.credit >= NEAR or _is_aside(each) for each in rest):
+                found.append((mistake, rest))
+    return found[0] if len({mistake.says for mistake, _ in found}) == 1 else None
+
+
+def _count_departures(assessor: Assessor) -> int:
+    return sum(len(each.differences) for each in assessor.compared.values())
+
+
+def _is_smaller(
+    findings: list[Finding], key: QuestionKey, right: list[Case], mistake: Case
+) -> bool:
+    """Whether an answer is nowhere worse than a known mistake, and somewhere clearly better."""
+    theirs = {x.thing.checks[0]: x.credit for x in _assess(key, right, as_observed(mistake))}
+    pairs = [(each.credit, theirs.get(each.thing.checks[0], 1)) for each in findings]
+    if all(ours >= NEAR for ours, _ in pairs):
+        return True
+    return all(a >= b for a, b in pairs) and any(a >= NEAR > b for a, b in pairs)
+
+
+def _in_grains(points: float, most: float) -> float:
+    """Rounded, but never down to nothing or up to full marks."""
+    grain = _GRAIN * min(most, 1)
+    if points <= 0:
+        return 0
+    return min(max(int(points / grain + 0.5), 1) * grain, most - grain)
 
 
 def _applies(case: Case, key: QuestionKey, earlier: Mapping[str, str]) -> bool:
     """A carried mistake counts for one who made it, and a free choice binds one who took it."""
     for name in {name for other in key.cases for name in other.given}:
         made, needed = earlier.get(name, UNRECOGNISED), case.given.get(name)
-        if made == UNRECOGNISED:
+        if made.startswith(UNRECOGNISED):
             # Any choice may have been taken. A visible check allows for any mistake as well,
             # since the grader may recognise one that it cannot.
             fits = needed is None or needed.startswith(CHOICE) or key.sealed

@@ -22,6 +22,18 @@ class CheckKey:
     says: str = ""
     secret: bool = False
     hidden: bool = False
+    # The name of the check, such as "number".
+    kind: str = ""
+    # The variables that its subject reads, and the item of it that is taken, if one is.
+    names: list[str] = field(default_factory=list)
+    item: str = ""
+    # Whether it tries out a function of the student's.
+    called: bool = False
+    # Whether its kind and one variable's name say all that it does.
+    plain: bool = False
+    # The author's own name for the thing that it looks at, and that thing's weight.
+    part: str = ""
+    weight: float | None = None
 
     @property
     def tolerance(self) -> Tolerance:
@@ -42,6 +54,8 @@ class Case:
     # A known mistake's sentence; right answers have none.
     says: str = ""
     section: str = ""
+    # By check id: what was noted beside the facets, which explains a difference and never is one.
+    notes: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -52,6 +66,22 @@ class QuestionKey:
     cases: list[Case]
     hints: list[str] = field(default_factory=list)
     sealed: bool = False
+    # The variables that the answer must define, and those of other cells with similar names.
+    asked: list[str] = field(default_factory=list)
+    taken: list[str] = field(default_factory=list)
+    # For each question that this one builds on, the variables that it takes from there.
+    uses: dict[str, list[str]] = field(default_factory=dict)
+    # A sketch of each given table that the solution reads.
+    tables: dict[str, Any] = field(default_factory=dict)
+    # Facets by check id, for the checks that see something before any answer is written.
+    untouched: dict[str, Any] = field(default_factory=dict)
+    # In a fingerprint: the test cell as it now stands, and whether grading checks more than it.
+    source: str = ""
+    has_hidden: bool = False
+
+    def asked_by(self, check: CheckKey) -> list[str]:
+        """The variables of this question's answer that a check looks at."""
+        return [name for name in check.names if name in self.asked] or check.names[:1]
 
 
 @dataclass(frozen=True)

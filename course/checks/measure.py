@@ -6,6 +6,7 @@ The same closeness serves the key, which holds measures, and the fingerprint, wh
 import base64
 import hashlib
 import json
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,6 +18,7 @@ Floats = NDArray[np.float64]
 
 # Digests are issued on a grid this much finer than the tolerance.
 _GRID = 2
+_MOST_STEPS = 200_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,11 @@ class Tolerance:
     def scale(self, numbers: Floats) -> Floats:
         """Stretch numbers so that two are within tolerance when they end up at most 1 apart."""
         return np.arcsinh(np.clip(numbers, -1e200, 1e200) * (self.rel / self.abs)) / self.rel
+
+    def agree(self, ours: Floats, theirs: Floats) -> Any:
+        """Which pairs of numbers are within tolerance."""
+        near = np.abs(self.scale(ours) - self.scale(theirs)) <= 1
+        return near | (np.isnan(ours) & np.isnan(theirs))
 
 
 def measure(numbers: ArrayLike = (), exact: Any = None) -> Measure:
@@ -52,14 +59,18 @@ def digest(*parts: Any) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def close(expected: Measure, observed: Measure, tolerance: Tolerance) -> bool:
+def close(
+    expected: Measure, observed: Measure, tolerance: Tolerance, slack: Floats | float = 0
+) -> bool:
+    """`slack` is how far each observed number may be moved first."""
     if expected == observed:
         return True
     ours, theirs = numbers_of(expected), numbers_of(observed)
     if expected["exact"] != observed["exact"] or ours.shape != theirs.shape:
         return False
-    near = np.abs(tolerance.scale(ours) - tolerance.scale(theirs)) <= 1
-    return bool(np.all(near | (np.isnan(ours) & np.isnan(theirs))))
+    if np.any(slack):
+        theirs = theirs + np.nan_to_num(np.clip(ours - theirs, -slack, slack))
+    return bool(np.all(tolerance.agree(ours, theirs)))
 
 
 def rounded_digest(measured: Measure, tolerance: Tolerance, salt: str) -> str:
@@ -75,6 +86,20 @@ def seal(measured: Measure, tolerance: Tolerance, salt: str) -> str:
     middle = round(position * _GRID)
     steps = range(middle - reach, middle + reach + 1)
     return " ".join(sorted(digest(salt, shape, step) for step in steps))
+
+
+def digests_within(
+    measured: Measure, tolerance: Tolerance, salt: str, slack: Floats | float
+) -> Iterator[str]:
+    """Enough rounded digests to meet the seal of any measure within `slack` of this one."""
+    numbers = numbers_of(measured)
+    (shape, low), (_, high) = (
+        _summary(measure(numbers + shift, measured["exact"]), tolerance)
+        for shift in (-slack, slack)
+    )
+    first, last = round(low * _GRID), round(high * _GRID)
+    for step in (*range(first, last, 2 * _GRID + 1)[:_MOST_STEPS], last):
+        yield digest(salt, shape, step)
 
 
 def _summary(measured: Measure, tolerance: Tolerance) -> tuple[list[Any], float]:

@@ -2,11 +2,13 @@
 
 import inspect
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from course.checks.card import RECORDED, UNCHECKED, WAIVED, Card
+from course.checks.corrections import corrections, current_checks
 from course.checks.judge import judge
 from course.checks.key import KEYS_FOLDER, Key
 from course.checks.observe import Check, observe
@@ -20,14 +22,14 @@ STRICT = "COURSE_STRICT_CHECKS"
 
 
 def grade(question: str, *checks: Check) -> Card | None:
-    """Check one question. The first check must look at something that its answer defines."""
-    observed = observe(checks, inspect.currentframe().f_back.f_globals)  # type: ignore[union-attr]
+    """Check one question. Its points are shared among the things that the checks look at."""
+    variables = inspect.currentframe().f_back.f_globals  # type: ignore[union-attr]
     if state.observer is not None:
-        state.observer(observed)
+        state.observer(observe(checks, variables))
         return None
     if os.environ.get("NBGRADER_EXECUTION") == "autograde" or os.environ.get(STRICT):
-        return _judge_with_key(question, observed)
-    return _judge_visible(question, observed)
+        return _judge_with_key(question, observe(checks, variables))
+    return _judge_visible(question, checks, variables)
 
 
 def _judge_with_key(question: str, observed: dict[str, Any]) -> Card:
@@ -44,7 +46,7 @@ def _judge_with_key(question: str, observed: dict[str, Any]) -> Card:
     return Card(question, verdict.status, verdict.message, points=verdict.points)
 
 
-def _judge_visible(question: str, observed: dict[str, Any]) -> Card:
+def _judge_visible(question: str, checks: Sequence[Check], variables: dict[str, Any]) -> Card:
     try:
         fingerprint = Key.read(_fingerprint_path())
         if question in fingerprint.waivers:
@@ -53,10 +55,13 @@ def _judge_visible(question: str, observed: dict[str, Any]) -> Card:
     except (OSError, ValueError, LookupError, TypeError):
         advice = f"Keep this notebook in its own folder, beside the course's {FINGERPRINT_FILE}."
         return Card(question, UNCHECKED, f"The checks for this question were not found. {advice}")
-    # After a correction, the fingerprint may name checks that the student's notebook lacks.
-    key = replace(key, checks={name: each for name, each in key.checks.items() if name in observed})
-    if not key.checks:
-        return Card(question, UNCHECKED, "This question was corrected. See the course's errata.")
+    try:
+        observed = observe(current_checks(key, checks), variables)
+    except CourseError as error:
+        return Card(question, UNCHECKED, str(error))
+    if any(id not in observed for id, check in key.checks.items() if not check.hidden):
+        advice = "Get the latest course files with `python update.py`."
+        return Card(question, UNCHECKED, f"This cell and {FINGERPRINT_FILE} disagree. {advice}")
 
     verdict = judge(key, observed, state.variants)
     state.variants[question] = verdict.variant
@@ -70,7 +75,13 @@ def _judge_visible(question: str, observed: dict[str, Any]) -> Card:
         message = "It is well formed. You will learn whether it is right when it is graded."
         card = replace(card, state=RECORDED, message=message)
     elif verdict.status == Status.RIGHT:
-        card = replace(card, hints=())
+        more = "More is checked when it is graded." if key.has_hidden else ""
+        card = replace(card, message=f"{verdict.message} {more}".strip(), hints=())
+    elif verdict.status == Status.WRONG and verdict.waits_for:
+        # The grader may give this answer full marks, which a card has no way to work out.
+        card = replace(card, state=UNCHECKED)
+    notices = corrections(question, key, fingerprint.errata, variables)
+    card = replace(card, message=" ".join([card.message, *notices]).strip())
     if os.environ.get("NBGRADER_EXECUTION") == "validate":
         return replace(card, points=verdict.points)
     return card

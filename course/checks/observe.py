@@ -3,9 +3,12 @@
 import warnings
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from contextlib import suppress
+from dataclasses import dataclass
+from types import FunctionType
 from typing import Any
 
+from course.checks import surroundings
 from course.checks.key import CheckKey
 from course.checks.measure import Measure, exactly
 from course.checks.subjects import Missing, Problem, Scope, Subject, as_subject
@@ -14,6 +17,7 @@ from course.checks.subjects import Missing, Problem, Scope, Subject, as_subject
 # part, named WHOLE; a table's values have one for each column.
 Facets = dict[str, dict[str, Measure]]
 WHOLE = ""
+_SHARED = ("rel", "abs", "says", "part", "weight")
 
 
 @dataclass(frozen=True)
@@ -27,13 +31,22 @@ class Check:
 def check(look: Callable[..., Facets], secret: bool = False) -> Callable[..., Check]:
     """Make a check of a function that takes an answer, the scope, and any arguments of its own.
 
-    In a test cell the check takes a subject, those arguments, and `rel`, `abs` and `says`. A secret
-    one tells the student only whether the answer is well formed.
+    In a test cell the check takes a subject, those arguments, and the options that all checks
+    share. A secret one tells the student only whether the answer is well formed.
     """
 
     def build(subject: str | Subject, *args: Any, **options: Any) -> Check:
-        shared = {name: options.pop(name) for name in ("rel", "abs", "says") if name in options}
-        described = CheckKey((subject := as_subject(subject)).label, secret=secret, **shared)
+        shared = {name: options.pop(name) for name in _SHARED if name in options}
+        subject = as_subject(subject)
+        described = CheckKey(
+            subject.label,
+            secret=secret,
+            kind=look.__name__,
+            names=list(subject.names),
+            item=subject.item,
+            plain=not (args or options or subject.recipe),
+            **shared,
+        )
         return Check(look.__name__, subject, lambda *seen: look(*seen, *args, **options), described)
 
     build.__doc__ = look.__doc__
@@ -50,23 +63,54 @@ def observe(checks: Sequence[Check], variables: dict[str, Any]) -> dict[str, Any
 
     scope = Scope(variables)
     repeats: Counter[str] = Counter()
-    observed = {}
+    observed: dict[str, Any] = {}
+    named = {name for each in checks for name in each.subject.names}
     with capture_output(), warnings.catch_warnings(action="ignore"):
         for each in checks:
             name = f"{each.kind} of {each.subject.label}"
             repeats[name] += 1
-            seen = {"check": asdict(each.described)} | _look(each, scope)
+            called = any(isinstance(variables.get(x), FunctionType) for x in each.subject.names)
+            seen = {"check": vars(each.described) | {"called": called}} | _look(each, scope)
+            with suppress(Exception):
+                if "missing" in seen["facets"]:
+                    seen["notes"] |= _under_another_name(each, seen, variables, named)
+                if not observed:
+                    seen["notes"] |= surroundings.survey(variables)
             observed[f"{name} {repeats[name]}"] = seen
     return observed
 
 
 def _look(each: Check, scope: Scope) -> dict[str, Any]:
+    notes: dict[str, Any] = {}
+    scope.notes = notes
     try:
-        return {"facets": each.look(scope.get(each.subject), scope)}
+        answer = scope.get(each.subject)
+        with suppress(Exception):
+            notes |= surroundings.origin(answer, each.subject, scope.variables)
+        found = each.look(answer, scope)
     except Missing as missing:
-        return {"facets": facets(missing=exactly(str(missing)))}
+        found = facets(missing=exactly(str(missing)))
     except Problem as problem:
-        return {"facets": facets(problem=exactly(str(problem)))}
+        found = facets(problem=exactly(str(problem)))
+        with suppress(Exception):
+            if problem.meant is None:
+                notes["drawn"] = surroundings.values_drawn(scope.get(each.subject))
+            else:
+                notes["meant"] = each.look(problem.meant, scope)
     except (Exception, SystemExit) as error:
         # The error's own text differs between library versions, so it is shown and not compared.
-        return {"facets": facets(error=exactly(type(error).__name__)), "detail": str(error)[:300]}
+        found = facets(error=exactly(type(error).__name__))
+        notes["detail"] = str(error)[:300]
+    return {"facets": found, "notes": notes}
+
+
+def _under_another_name(
+    each: Check, seen: dict[str, Any], variables: dict[str, Any], named: set[str]
+) -> dict[str, Any]:
+    """What the check makes of a variable whose name is nearly the missing one."""
+    missing = seen["facets"]["missing"][WHOLE]["exact"]
+    others = [name for name in variables if name not in named]
+    if missing in variables or not (near := surroundings.near_names(missing, others)):
+        return {}
+    again = _look(each, Scope(variables | {missing: variables[near[0]]}))
+    return again["notes"] | {"near_name": near[0], "meant": again["facets"]}

@@ -1,11 +1,15 @@
 """What a check looks at: a student's variable, a call of their function, or something derived."""
 
+import ast
 import builtins
 import copy
 import dis
 import inspect
+import io
+import re
 import sys
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from types import FunctionType
 from typing import Any
@@ -21,12 +25,19 @@ class Missing(Exception):
 class Problem(Exception):
     """An answer of the wrong form. The text completes a sentence that starts with its subject."""
 
+    def __init__(self, words: str, meant: Any = None) -> None:
+        """`meant` is the answer that the student seems to have had, in the right form."""
+        super().__init__(words)
+        self.meant = meant
+
 
 class Scope:
     """The student's variables. A subject that several checks share is worked out once."""
 
     def __init__(self, variables: dict[str, Any]) -> None:
         self.variables = variables
+        # What the running check wants to add to its facets, to help explain them.
+        self.notes: dict[str, Any] = {}
         self._found: list[tuple[Subject, Any]] = []
 
     def get(self, subject: Any) -> Any:
@@ -55,6 +66,9 @@ class Subject:
     find: Callable[[Scope], Any]
     # With the label, whatever tells it from another subject.
     recipe: tuple[Any, ...] = ()
+    # The student's variables that it is made from, and which item of them it is, if it is one.
+    names: tuple[str, ...] = ()
+    item: str = ""
 
     def __getitem__(self, index: int | str) -> "Subject":
         """One item of a tuple, list or dict."""
@@ -67,7 +81,7 @@ class Subject:
                 raise Problem(f"cannot be found: the whole is {describe(whole)}") from None
 
         item = index + 1 if isinstance(index, int) else repr(index)
-        return Subject(f"item {item} of {self.label}", find, (self,))
+        return Subject(f"item {item} of {self.label}", find, (self,), self.names, str(item))
 
 
 def as_subject(subject: str | Subject) -> Subject:
@@ -83,7 +97,7 @@ def var(name: str) -> Subject:
             raise Missing(name)
         return found
 
-    return Subject(f"`{name}`", find)
+    return Subject(f"`{name}`", find, names=(name,))
 
 
 def call(name: str, /, *args: Any, **kwargs: Any) -> Subject:
@@ -94,12 +108,15 @@ def call(name: str, /, *args: Any, **kwargs: Any) -> Subject:
         if not callable(function):
             raise Problem(f"cannot be had: `{name}` is {describe(function)}, not a function")
         named = {key: scope.input(given) for key, given in kwargs.items()}
-        result = function(*map(scope.input, args), **named)
+        inputs = list(map(scope.input, args))
+        with redirect_stdout(io.StringIO()) as printed:
+            result = function(*inputs, **named)
         if result is None:
-            raise Problem("is None. End the function with `return`; printing is not returning")
+            words = "is None. End the function with `return`; printing is not returning"
+            raise Problem(words, _read_back(printed.getvalue()))
         return result
 
-    return Subject(f"the result of `{name}`", find, (args, tuple(kwargs.items())))
+    return Subject(f"the result of `{name}`", find, (args, tuple(kwargs.items())), (name,))
 
 
 def derived(label: str, compute: Callable[..., Any]) -> Subject:
@@ -109,13 +126,19 @@ def derived(label: str, compute: Callable[..., Any]) -> Subject:
     """
 
     def find(scope: Scope) -> Any:
-        checks = sys.modules["course.checks"]
-        names = {"__builtins__": builtins, "np": np, "pd": pd, "checks": checks}
-        inputs = [scope.input(var(name)) for name in inspect.signature(compute).parameters]
-        return FunctionType(compute.__code__, names)(*inputs)
+        return isolated(compute)(*[scope.input(var(name)) for name in names])
 
     code = compute.__code__
-    return Subject(label, find, (code.co_code, code.co_consts, code.co_names, code.co_varnames))
+    names = code.co_varnames[: code.co_argcount]
+    recipe = (code.co_code, code.co_consts, code.co_names, code.co_varnames)
+    return Subject(label, find, recipe, names)
+
+
+def isolated(compute: Callable[..., Any]) -> Callable[..., Any]:
+    """An author's lambda, cut off from the student's variables."""
+    checks = sys.modules["course.checks"]
+    names = {"__builtins__": builtins, "np": np, "pd": pd, "checks": checks}
+    return FunctionType(compute.__code__, names)
 
 
 def describe(thing: Any) -> str:
@@ -137,6 +160,17 @@ def describe(thing: Any) -> str:
     return "a single number" if isinstance(thing, np.number) else f"{article} {name}"
 
 
+def _read_back(printed: str) -> Any:
+    """The value on the last line that a function printed, if there is one."""
+    line = re.sub(r"np\.\w+", "", printed.strip().rpartition("\n")[2][:2000])
+    for text in (line, line.replace(" ", ","), line.rpartition(" ")[2]):
+        try:
+            return ast.literal_eval(text)
+        except (ValueError, SyntaxError, TypeError):
+            continue
+    return line or None
+
+
 def _same(one: Any, other: Any) -> bool:
     if type(one) is not type(other):
         return False
@@ -153,6 +187,6 @@ def _is_stub(thing: Any) -> bool:
     """Whether this is a function as it was handed out: a docstring and no body."""
     if not isinstance(thing, FunctionType):
         return False
-    idle = {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
-    steps = dis.get_instructions(thing)
-    return all(step.opname in idle and step.argval in (None, 0) for step in steps)
+    idle = {"NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
+    steps = (step for step in dis.get_instructions(thing) if step.opname != "RESUME")
+    return all(step.opname in idle and step.argval is None for step in steps)

@@ -32,9 +32,10 @@ def frame(
 
 
 @check
-def matrix(answer: Any, scope: Scope, ordered: bool = False, constant: bool = True) -> Facets:
+def matrix(answer: Any, scope: Scope, ordered: bool | None = None, constant: bool = True) -> Facets:
     """A 2-D table of numbers, names aside. Its columns come in any order unless `ordered`.
 
+    Left unset, `ordered` holds for a square table of counts or shares, such as a confusion matrix.
     With `constant=False` a column of ones is ignored, so that it may be there or not.
     """
     floats = to_floats(answer)
@@ -42,6 +43,8 @@ def matrix(answer: Any, scope: Scope, ordered: bool = False, constant: bool = Tr
         raise Problem("is one-dimensional, but should have rows and columns")
     if not constant:
         floats = floats[:, ~np.all(floats == 1, axis=0)]
+    elif ordered is None:
+        ordered = _is_cross_table(floats)
     floats = floats if ordered else _sort_columns(floats)
     rows, width = floats.shape
     return facets(rows=exactly(rows), width=exactly(width), values=measure(floats))
@@ -55,18 +58,22 @@ def encoding(answer: Any, scope: Scope, width: bool = False) -> Facets:
     """
     floats = to_floats(answer)
     if not np.isfinite(floats).all():
-        raise Problem("has missing values")
+        raise Problem("has missing values. Tables that are joined side by side need the same index")
     rows = len(floats)
     design = np.column_stack([np.ones(rows), floats / np.abs(floats).max(axis=0, initial=1e-9)])
     basis, strengths, _ = np.linalg.svd(design, full_matrices=False)
     basis = basis[:, strengths > strengths[0] * 1e-9]
+    rank = basis.shape[1]
     # How much of a few fixed vectors the columns can fit depends only on their span.
     probes = np.column_stack([weights(rows, stream) - 1 for stream in range(6)])
     fitted = ((basis.T @ probes) ** 2).sum(axis=0)
     plain = int((~np.isin(floats, (0, 1)).all(axis=0)).sum())
     seen = facets(rows=exactly(rows), dummies=exactly(plain))
     seen |= facets(width=exactly(floats.shape[1])) if width else {}
-    return seen | facets(span=measure(fitted, basis.shape[1]))
+    # The rows' leverages depend on how large the groups are, and not on the order of the rows.
+    leverages = (basis**2).sum(axis=1)
+    sizes = measure([(leverages**2).sum(), (leverages**3).sum()])
+    return seen | facets(levels=exactly(rank), sizes=sizes, span=measure(fitted, rank))
 
 
 @check
@@ -86,6 +93,14 @@ def split(answer: Any, scope: Scope, *beside: str | Subject) -> Facets:
         members=measure(columns),
         pairing=pairing(np.hstack(parts)),
     )
+
+
+def _is_cross_table(floats: Floats) -> bool:
+    if floats.shape[0] != floats.shape[1] or not (floats >= 0).all():
+        return False
+    if (floats == floats.round()).all():
+        return bool((floats > 1).any())
+    return any(np.allclose(floats.sum(axis=axis), 1) for axis in (0, 1, None))
 
 
 def _coded(table: pd.DataFrame) -> Floats:

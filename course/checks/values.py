@@ -1,7 +1,7 @@
 """Checks of simple answers: numbers, texts, lists, lookups and multiple choice."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from functools import partial
 from numbers import Real
@@ -13,7 +13,7 @@ import pandas as pd
 from course.checks.convert import to_label, to_single, to_table, to_vector
 from course.checks.measure import Measure, exactly, measure
 from course.checks.observe import Facets, check, facets
-from course.checks.subjects import Problem, Scope, describe
+from course.checks.subjects import Problem, Scope, describe, isolated
 
 
 @check
@@ -34,6 +34,7 @@ def text(answer: Any, scope: Scope) -> Facets:
     answer = to_single(answer)
     if not isinstance(answer, str):
         raise Problem(f"should be text in quotes, but is {describe(answer)}")
+    scope.notes["shown"] = answer.strip()[:80]
     return facets(text=exactly(answer.strip().casefold()))
 
 
@@ -72,6 +73,27 @@ def value(answer: Any, scope: Scope) -> Facets:
     return facets(value=measure(numbers, skeleton))
 
 
+@check
+def defined(answer: Any, scope: Scope) -> Facets:
+    """Only that the variable exists."""
+    return {}
+
+
+@check
+def custom(answer: Any, scope: Scope, look: Callable[[Any], Any]) -> Facets:
+    """Whatever a lambda makes of the answer, which is compared as `value` compares."""
+    numbers: list[float] = []
+    skeleton = _take_numbers(isolated(look)(scope.input(answer)), numbers)
+    return facets(value=measure(numbers, skeleton))
+
+
+def require(condition: Any, otherwise: str) -> bool:
+    """In a custom check: refuse the answer, in words that follow its name, unless this holds."""
+    if not condition:
+        raise Problem(otherwise)
+    return True
+
+
 @partial(check, secret=True)
 def choice(answer: Any, scope: Scope, letters: str = "abcd", several: bool = False) -> Facets:
     """Multiple choice. The student is told only whether the answer is well formed."""
@@ -94,8 +116,19 @@ def by_label(pairs: list[tuple[Any, float]]) -> Facets:
 def _to_number(answer: Any) -> float:
     answer = to_single(answer)
     if isinstance(answer, bool) or not isinstance(answer, Real | Decimal):
-        raise Problem(f"should be a single number, but is {describe(answer)}")
+        words = f"should be a single number, but is {describe(answer)}"
+        raise Problem(words, _number_meant(answer))
     return float(answer)
+
+
+def _number_meant(answer: Any) -> float | None:
+    """A number that was written as text, or the mean that was not taken of several."""
+    try:
+        if isinstance(answer, str):
+            return float(answer.strip(" $%").replace(",", ""))
+        return float(to_vector(answer).mean())
+    except (Problem, ValueError):
+        return None
 
 
 def _take_numbers(thing: Any, numbers: list[float]) -> Any:

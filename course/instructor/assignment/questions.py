@@ -7,7 +7,7 @@ import ast
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -18,7 +18,6 @@ from course.notebook.names import read_names
 from course.notebook.outline import Outline, Question, Role
 from course.verdict import CHOICE
 
-LONGEST_CHAIN = 3
 _IMPORT = "from course import checks"
 _NOTES_TABLE = re.compile(r"^\s*\[\[\s*(mistake|right|choice)s?\s*\]\]\s*(#.*)?$", re.M | re.I)
 
@@ -50,6 +49,8 @@ class CheckedQuestion:
     hints: list[str]
     # The questions that it builds on, earliest first.
     ancestors: list[str]
+    # Those of them that its notes name.
+    parents: list[str] = field(default_factory=list)
 
 
 class _Strict(BaseModel):
@@ -69,7 +70,7 @@ class _Mistake(_Alternative):
 class _Notes(_Strict):
     hints: list[str] = []
     section: str = ""
-    builds_on: str = ""
+    builds_on: str | list[str] = []
     mistake: list[_Mistake] = []
     right: list[_Alternative] = []
     choice: list[_Alternative] = []
@@ -127,12 +128,14 @@ def read_questions(outline: Outline, cells: list[Cell], regions: Regions) -> lis
             )
             for number, each in enumerate(written.mistake, start=1)
         ]
+        named = written.builds_on
+        parents = list(filter(None, [named] if isinstance(named, str) else named))
         questions[id] = CheckedQuestion(
             *(id, outline.stem, answer.name, points),
             _count_visible(id, question.cell.master.source, regions),
             Answer("", regions.solved(answer.master.source), points),
             *(right, choices, mistakes, written.hints),
-            _ancestors(id, written.builds_on, questions),
+            *(_ancestors(id, parents, questions), parents),
         )
     return list(questions.values())
 
@@ -155,18 +158,12 @@ def wrong_form(id: str) -> CourseError:
     )
 
 
-def _ancestors(id: str, parent: str, earlier: dict[str, CheckedQuestion]) -> list[str]:
-    if not parent:
-        return []
-    if parent not in earlier:
-        raise CourseError(f"{id} builds on '{parent}', which is not an earlier question.")
-    chain = [*earlier[parent].ancestors, parent]
-    if len(chain) >= LONGEST_CHAIN:
-        raise CourseError(
-            f"{id} makes a chain of more than {LONGEST_CHAIN} questions ({', '.join(chain)}). "
-            "Start it from given data."
-        )
-    return chain
+def _ancestors(id: str, parents: list[str], earlier: dict[str, CheckedQuestion]) -> list[str]:
+    for parent in parents:
+        if parent not in earlier:
+            raise CourseError(f"{id} builds on '{parent}', which is not an earlier question.")
+    found = {name for parent in parents for name in (*earlier[parent].ancestors, parent)}
+    return [name for name in earlier if name in found]
 
 
 def _count_visible(id: str, source: str, regions: Regions) -> int:

@@ -3,18 +3,25 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, product
+from math import prod
 from typing import Any
 
 from course import datasets
+from course.checks.compare import first_difference
 from course.checks.complaints import FAILURES, complain
-from course.checks.judge import first_difference
 from course.checks.key import Case, CheckKey, Key, QuestionKey
 from course.errors import CourseError
 from course.instructor.assignment.questions import Answer, CheckedQuestion, wrong_form
 from course.instructor.assignment.source import LECTURES, Assignment
 from course.instructor.release.running import solution_code
+from course.instructor.release.variables import Variables
 from course.instructor.sandbox.job import CellRun, Ending, Job
 from course.instructor.sandbox.pool import Sandbox
+
+# A known mistake is recorded this many questions down its chain. Grading follows it further.
+_CARRIED_STEPS = 2
+_MOST_CHOICES = 256
+_UNTOUCHED = "untouched"
 
 
 class NoData(CourseError):
@@ -44,14 +51,15 @@ def record(assignment: Assignment, sandbox: Sandbox, left_out: Collection[str] =
         questions = [each for each in assignment.questions if each.notebook == notebook]
         excused = [(each.id, each.answer_cell) for each in questions if each.id in left_out]
         questions = [each for each in questions if each.id not in left_out]
-        scenarios = [Scenario(questions), *_scenarios(questions)]
+        variables = Variables(assignment, notebook)
+        scenarios = [Scenario(questions), *_scenarios(questions, variables)]
         runs = _run(assignment, notebook, scenarios, sandbox, used)
         require_data(assignment, sorted(used))
         for name in chain(*excused):
             del runs[0][name]
         try:
             if assignment.name != LECTURES:
-                keys |= _keys(scenarios, runs)
+                keys |= _keys(scenarios, runs, variables)
         except CourseError as error:
             raise CourseError(f"{assignment.name}: {error}") from error
     return Key(keys, {name: datasets.digest(name, assignment.folder.root) for name in sorted(used)})
@@ -66,7 +74,9 @@ def require_data(assignment: Assignment, names: list[str]) -> None:
         )
 
 
-def _keys(scenarios: list[Scenario], runs: list[dict[str, CellRun]]) -> dict[str, QuestionKey]:
+def _keys(
+    scenarios: list[Scenario], runs: list[dict[str, CellRun]], variables: Variables
+) -> dict[str, QuestionKey]:
     questions, solved = scenarios[0].questions, runs[0]
     for name, ran in solved.items():
         if ran.observed is not None and all(each.id != name for each in questions):
@@ -77,17 +87,32 @@ def _keys(scenarios: list[Scenario], runs: list[dict[str, CellRun]]) -> dict[str
     for scenario, cells in zip(scenarios[1:], runs[1:], strict=True):
         last = scenario.questions[-1]
         _add_case(keys[last.id], last, scenario, cells[last.id].observed)
+    for each in questions:
+        notes = next(iter(solved[each.id].observed.values()))["notes"]
+        keys[each.id] = variables.describe(each, keys, notes.get("tables", {}))
     return keys
 
 
-def _scenarios(questions: list[CheckedQuestion]) -> Iterator[Scenario]:
-    """Every way along its chain to each question, with at most one mistake on the way."""
+def _scenarios(questions: list[CheckedQuestion], variables: Variables) -> Iterator[Scenario]:
+    """Every way along its chain to each question, with at most one mistake, made not far back."""
+    parents = {each.id: each.parents for each in questions}
     for last in questions:
         line = [each for each in questions if each.id in (*last.ancestors, last.id)]
-        for answers in product(*([each.solution, *each.choices, *each.mistakes] for each in line)):
-            if sum(bool(answer.says) for answer in answers) <= 1:
+        if prod(1 + len(each.choices) for each in line) > _MOST_CHOICES:
+            raise CourseError(
+                f"The free choices that lead to {last.id} combine in more than {_MOST_CHOICES} "
+                "ways. Offer fewer, or start it from given data."
+            )
+        near = {last.id}
+        for _ in range(_CARRIED_STEPS):
+            near |= {parent for name in near for parent in parents.get(name, [])}
+        for mistaken in (None, *(each for each in reversed(line) if each.id in near)):
+            options = (x.mistakes if x is mistaken else [x.solution, *x.choices] for x in line)
+            for answers in product(*options):
                 pairs = zip(line, answers, strict=True)
                 yield Scenario(line, {each.id: answer for each, answer in pairs if answer.id})
+        if variables.has_head_start(last):
+            yield Scenario(line, {last.id: Answer(_UNTOUCHED, variables.stub(last), 0)})
 
 
 def _run(
@@ -127,7 +152,9 @@ def _solution_key(question: CheckedQuestion, observed: dict[str, Any]) -> Questi
     }
     if failure := _failure(checks, observed):
         raise CourseError(f"The solution of {question.id} fails its own check. {failure}")
-    solution = Case(_facets(observed), question.points)
+    if any(each.weight is not None and not each.weight >= 0 for each in checks.values()):
+        raise CourseError(f"A check of {question.id} has a negative weight. Give it 0 or more.")
+    solution = Case(_facets(observed), question.points, notes=_notes(observed))
     return QuestionKey(question.points, checks, [solution], question.hints)
 
 
@@ -145,6 +172,10 @@ def _add_case(
                 "it needs as `builds_on` in its notes."
             )
         return
+    if answer.id == _UNTOUCHED:
+        seen = _facets(observed or {})
+        key.untouched.update({id: x for id, x in seen.items() if not x.keys() & {*FAILURES}})
+        return
     if observed is None:
         raise CourseError(f"The test cell of {question.id} does not finish after {scenario}.")
 
@@ -155,6 +186,7 @@ def _add_case(
             "A recorded answer must define what this question and its chain need."
         )
     case = Case(_facets(observed), answer.points, answer.id, given, answer.says, answer.section)
+    case = replace(case, notes=_notes(observed))
     twins = [
         other
         for other in key.cases
@@ -171,6 +203,14 @@ def _add_case(
 
 def _facets(observed: dict[str, Any]) -> dict[str, Any]:
     return {name: seen["facets"] for name, seen in observed.items()}
+
+
+def _notes(observed: dict[str, Any]) -> dict[str, Any]:
+    kept = ("typed", "features", "no_intercept", "drawn")
+    return {
+        name: {note: value for note, value in seen["notes"].items() if note in kept}
+        for name, seen in observed.items()
+    }
 
 
 def _failure(checks: dict[str, CheckKey], observed: dict[str, Any]) -> str:

@@ -1,0 +1,230 @@
+"""Divides a question into the things that it asks for, and finds how much of each is right."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from course.checks.compare import Comparison
+from course.checks.complaints import FAILURES, complain, is_private, sentence, subject_of
+from course.checks.key import Case, QuestionKey
+from course.checks.measure import numbers_of
+from course.checks.misses import HALF, NEAR, START, find_miss
+from course.checks.observe import WHOLE
+
+# The checks of what a figure plots, and what each of the other checks of a figure looks at.
+_DATA = ("points", "curves", "histogram", "boxes", "bars")
+_ASPECTS = {"lines": "lines", "titled": "titles", "log_axes": "axes"}
+_SIDE_WEIGHT = 0.5
+
+
+@dataclass
+class Thing:
+    """A variable, an item of a function's result, or one aspect of a figure."""
+
+    names: list[str]
+    # Empty for all but a figure's lines, titles, axes and details.
+    aspect: str
+    weight: float
+    checks: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Finding:
+    thing: Thing
+    # The part of its share that the thing earns. Only one that is right has no words.
+    credit: float = 1
+    words: str = ""
+    # The first facet that differs.
+    facet: str = ""
+
+
+def things_of(key: QuestionKey) -> list[Thing]:
+    figures = {
+        tuple(key.asked_by(each))
+        for each in key.checks.values()
+        if each.kind in (*_DATA, *_ASPECTS)
+    }
+    things: dict[Any, Thing] = {}
+    for id, check in key.checks.items():
+        names, aspect = key.asked_by(check), ""
+        if tuple(names) in figures and check.kind not in _DATA:
+            aspect = _ASPECTS.get(check.kind, "details")
+        weight = _SIDE_WEIGHT if aspect or len(names) > 1 else 1
+        identity = check.part or (tuple(names) or check.subject, check.item, aspect)
+        thing = things.setdefault(identity, Thing(names, aspect, weight))
+        thing.checks.append(id)
+        if check.weight is not None:
+            thing.weight = check.weight
+    return list(things.values())
+
+
+def share_earned(findings: list[Finding]) -> float:
+    total = sum(each.thing.weight for each in findings)
+    return sum(each.credit * each.thing.weight for each in findings) / total if total else 0
+
+
+class Assessor:
+    """Assesses one observed answer against one recorded answer."""
+
+    def __init__(self, key: QuestionKey, case: Case, observed: dict[str, Any]) -> None:
+        self.key, self.case, self.observed = key, case, observed
+        self.single = any(each["notes"].get("single") for each in observed.values())
+        self.compared = {id: self._compare(id, observed[id]["facets"]) for id in key.checks}
+
+    def findings(self) -> list[Finding]:
+        found = [self._assess(thing) for thing in things_of(self.key)]
+        hollow = [each.thing.names for each in found if self._is_hollow(each)]
+        return [
+            replace(each, credit=0) if each.thing.aspect and each.thing.names in hollow else each
+            for each in found
+            if not (each.credit == 1 and self._is_untouched(each.thing))
+        ]
+
+    def _compare(self, id: str, seen: Any) -> Comparison:
+        return Comparison(self.key, self.case, id, seen, self.single)
+
+    def _assess(self, thing: Thing) -> Finding:
+        results = {id: self._assess_check(thing, id) for id in thing.checks}
+        faults = [each for each in results.values() if each.words]
+        if not faults:
+            return Finding(thing, 0 if self._is_typed(thing) and not thing.aspect else 1)
+        worst = min(each.credit for each in faults)
+        found = replace(faults[0], credit=worst)
+        checks = [self.key.checks[id] for id in thing.checks]
+        if any(each.kind == "coefficients" for each in checks) and found.facet != "estimator":
+            # A model's coefficients show the cause, and its predictions only the effect.
+            found = next((x for id, x in results.items() if self._is_fit(id) and x.words), found)
+        elif self._is_constant(thing):
+            name = thing.names[0]
+            words = (
+                f"`{name}` gives the same result for different inputs. It must use its arguments."
+            )
+            return replace(found, credit=0, words=words)
+        elif all(each.called for each in checks) and not thing.aspect:
+            found = replace(found, credit=max(worst, self._for_some_inputs(results)))
+        if self._is_typed(thing) or self._is_untouched(thing):
+            return replace(found, credit=0)
+        return found
+
+    def _is_fit(self, id: str) -> bool:
+        return self.key.checks[id].kind == "coefficients"
+
+    def _assess_check(self, thing: Thing, id: str) -> Finding:
+        compared, check = self.compared[id], self.key.checks[id]
+        facet, notes = compared.facet, self.observed[id]["notes"]
+        if not facet:
+            return Finding(thing)
+        words = complain(check, facet, compared.differences[facet], self.observed[id])
+        if check.secret:
+            return Finding(thing, 0, words, facet)
+        if facet == "missing":
+            return self._missing(thing, id)
+        credit = 0.0
+        if facet == "problem" and "meant" in notes:
+            meant = self._compare(id, notes["meant"])
+            nearly = meant.facet and (miss := find_miss(meant, notes)) and miss.credit == NEAR
+            credit = START if nearly else 0 if meant.facet else HALF
+        elif facet == "error" and check.says and len(thing.names) > 1:
+            # Each variable has its own checks, so only their not fitting together is left.
+            others = (each for each in self.compared.values() if each is not compared)
+            words = words if any(each.facet for each in others) else check.says
+        elif other := self._holds_another(id):
+            mutual = self._holds_another(other) == id
+            verb = "is swapped with" if mutual else "holds what belongs in"
+            credit = NEAR if mutual else 0
+            first, second = (id, other) if not mutual else sorted((id, other))
+            subjects = [self.key.checks[each].subject for each in (first, second)]
+            words = sentence(f"{subjects[0]} {verb} {subjects[1]}")
+        elif miss := find_miss(compared, notes):
+            credit = miss.credit
+            words = check.says or sentence(f"{subject_of(check)} {miss.words}")
+        return Finding(thing, credit, words, facet)
+
+    def _missing(self, thing: Thing, id: str) -> Finding:
+        seen, is_card = self.observed[id], self.key.sealed
+        name = str(seen["facets"]["missing"].get(WHOLE, {}).get("exact"))[:60]
+        near = seen["notes"].get("near_name", "")[:60]
+        if near and near not in self.key.taken and "meant" in seen["notes"]:
+            meant = self._compare(id, seen["notes"]["meant"])
+            words = f"`{name}` is not defined, but `{near}` is. The name must be spelt exactly."
+            if not meant.facet:
+                return Finding(thing, NEAR, words, "name")
+            if miss := find_miss(meant, seen["notes"]):
+                return Finding(thing, miss.credit * NEAR, words, "name")
+            return Finding(thing, 0, words, "missing")
+        source = next((q for q, names in self.key.uses.items() if name in names), "")
+        if source:
+            words = f"`{name}`, from {source}, is not defined."
+        elif self.key.asked and name not in self.key.asked:
+            advice = " Run the cells above this one, from the top." if is_card else ""
+            words = f"`{name}`, which an earlier cell provides, is not defined.{advice}"
+        elif is_card:
+            words = (
+                f"`{name}` has no value yet. Write your answer if you have not, and run its cell."
+            )
+        else:
+            words = f"`{name}` was not given a value."
+        return Finding(thing, 0, words, "missing")
+
+    def _holds_another(self, id: str) -> str:
+        """Another result of the same question, whose right value this one has."""
+        check, seen = self.key.checks[id], self.observed[id]["facets"]
+        if self.compared[id].facet in FAILURES or (check.called and not check.item):
+            return ""
+        for other, each in self.key.checks.items():
+            alike = (each.kind, each.hidden and each.called) == (check.kind, is_private(check))
+            if alike and each.subject != check.subject and each.called == check.called:
+                is_whole = self.case.seen.get(other, {}).keys() == seen.keys()
+                if is_whole and check.kind != "fitted" and not self._compare(other, seen).facet:
+                    return other
+        return ""
+
+    def _for_some_inputs(self, results: dict[str, Finding]) -> float:
+        """A function that is right for some inputs is half right, unless it breaks a rule."""
+        if any(self.key.checks[id].says and each.words for id, each in results.items()):
+            return 0
+        trials = [each.credit for id, each in results.items() if not self.key.checks[id].says]
+        mean = sum(trials) / len(trials)
+        return HALF if mean >= 1 / 2 else START if mean >= 1 / 4 else 0
+
+    def _is_constant(self, thing: Thing) -> bool:
+        """Whether a function gave one result for inputs that call for different ones."""
+        trials = [id for id in thing.checks if not self.key.checks[id].says]
+        if len(trials) < 2 or not all(self.key.checks[id].called for id in trials):
+            return False
+        if len({self.key.checks[id].kind for id in trials}) > 1 or thing.aspect:
+            return False
+        first, *others = (self.observed[id]["facets"] for id in trials)
+        ours, *rest = (self.case.seen.get(id) for id in trials)
+        varies = not self.key.sealed and any(each != ours for each in rest)
+        return varies and all(each == first for each in others) and not first.keys() & {*FAILURES}
+
+    def _is_typed(self, thing: Thing) -> bool:
+        """Whether the student typed in a value that the solution computes."""
+        return any(
+            self.observed[id]["notes"].get("typed")
+            and not self.case.notes.get(id, {}).get("typed")
+            and not self.key.checks[id].says
+            for id in thing.checks
+        )
+
+    def _is_untouched(self, thing: Thing) -> bool:
+        blank = Case(self.key.untouched, 0)
+        return all(
+            id in blank.seen and not Comparison(self.key, blank, id, self.compared[id].seen).facet
+            for id in thing.checks
+        )
+
+    def _is_hollow(self, found: Finding) -> bool:
+        """Whether a figure plots next to nothing, so that its trimmings are worth nothing."""
+        id = found.thing.checks[0]
+        if self.key.checks[id].kind not in _DATA or found.credit or self.key.sealed:
+            return False
+        if not found.words or self._is_constant(found.thing):
+            return True
+        if found.facet == "problem":
+            return self.observed[id]["notes"].get("drawn", 0) < 3
+        ours, theirs = (
+            sum(numbers_of(each).size for parts in facets.values() for each in parts.values())
+            for facets in (self.case.seen[id], self.observed[id]["facets"])
+        )
+        return 10 * theirs < ours or theirs < min(ours, 10)
