@@ -4,8 +4,27 @@ Observing (`values`, `tables`, `models`, `figures`) turns a student's variables 
 Judging (`judge`) compares that with a key, which is recorded by running the solution.
 """
 
-from course.checks.figures import bars, boxes, curves, histogram, lines, log_axes, points, titled
-from course.checks.models import coefficients, fitted, predictions, score
+from course.checks.figures import (
+    bars,
+    boxes,
+    curves,
+    drawing,
+    histogram,
+    lines,
+    log_axes,
+    points,
+    titled,
+)
+from course.checks.models import (
+    coefficients,
+    confusion,
+    fitted,
+    predictions,
+    probabilities,
+    score,
+    search,
+    standard_errors,
+)
 from course.checks.modes import grade
 from course.checks.subjects import call, derived, var
 from course.checks.tables import encoding, frame, matrix, split

@@ -41,6 +41,13 @@ _COMPLAINTS = {
     "line_count": "{subject} has {seen} straight lines, which is not the number asked for",
     "lines": "{subject} has a straight line in the wrong place",
     "scales": "{subject} does not have its logarithmic scale on the axes asked for",
+    "probabilities": "{subject} gives other probabilities. Check its rows, features and target",
+    "confusion": "{subject} has other counts. Its rows should be the true classes, and its "
+    "columns the predicted ones",
+    "candidates": "{subject} tries other settings than the question asks for",
+    "folds": "{subject} uses {seen} as its number of folds, which is not the number asked for",
+    "validation": "{subject} finds other scores. Check its rows, its folds and its scoring",
+    "standard_errors": "{subject} has other standard errors{parts}. Check what it was fitted on",
 }
 
 

@@ -83,6 +83,9 @@ def _matches(
     key: QuestionKey, parts: Any, part: str, measured: Any, tolerance: Tolerance, salt: str
 ) -> bool:
     if key.sealed:
+        # Digests cannot be put into bins, so bars of unknown values are left to the grader.
+        if "bins" in measured and not measured["numbers"]:
+            return True
         return (
             rounded_digest(measured, tolerance, salt) in parts.get(digest(salt, part), "").split()
         )

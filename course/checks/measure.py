@@ -12,6 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from course.checks.bins import holds
+
 Measure = dict[str, Any]
 Floats = NDArray[np.float64]
 
@@ -56,6 +58,8 @@ def close(expected: Measure, observed: Measure, tolerance: Tolerance) -> bool:
     if expected == observed:
         return True
     ours, theirs = numbers_of(expected), numbers_of(observed)
+    if "bins" in observed and holds(observed["bins"], ours):
+        return True
     if expected["exact"] != observed["exact"] or ours.shape != theirs.shape:
         return False
     near = np.abs(tolerance.scale(ours) - tolerance.scale(theirs)) <= 1

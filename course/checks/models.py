@@ -1,13 +1,16 @@
-"""Checks of scikit-learn estimators and pipelines, mostly by what they predict."""
+"""Checks of fitted models, mostly by what they predict."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from course.checks.convert import to_vector
-from course.checks.measure import Floats, exactly, measure
+from course.checks.caveats import approximate, unfit_for_key
+from course.checks.convert import to_floats, to_label, to_table, to_vector
+from course.checks.estimators import Statsmodels, read_model
+from course.checks.measure import Measure, exactly, measure, weights
 from course.checks.observe import Facets, check, facets
 from course.checks.subjects import Problem, Scope, Subject, describe
 
@@ -17,72 +20,135 @@ Rows: TypeAlias = Mapping[str, Sequence[Any]] | pd.DataFrame | str | Subject
 
 @check
 def fitted(answer: Any, scope: Scope, *settings: str) -> Facets:
-    """A fitted estimator of the solution's class, bare or ending a pipeline, and its `settings`."""
-    estimator = _last_step(answer)
-    chosen = estimator.get_params()
-    seen = facets(estimator=exactly(type(estimator).__name__))
-    values = {name: exactly(str(chosen.get(name))) for name in settings}
-    return seen | ({"settings": values} if settings else {})
+    """A fitted model of the solution's kind, whatever is wrapped around it, and its `settings`."""
+    model = read_model(answer)
+    seen = facets(estimator=exactly(model.kind))
+    if settings:
+        chosen = model.settings()
+        seen["settings"] = {
+            name: unfit_for_key(
+                _setting(chosen.get(name)), "" if name in chosen else f"has no setting `{name}`"
+            )
+            for name in settings
+        }
+    return seen
 
 
 @check
 def coefficients(answer: Any, scope: Scope, features: Sequence[str]) -> Facets:
     """A linear model's intercept and slopes by feature name, in the features' own units.
 
-    They are read from predictions, so a pipeline that scales has those of the bare estimator.
+    They are read from predictions or log-odds, so a pipeline that scales has those of a bare model.
     """
-    steps = np.vstack([np.zeros(len(features)), np.eye(len(features))])
-    intercept, *moved = _predict(answer, pd.DataFrame(steps, columns=list(features)), scope)
-    pairs = zip(features, moved, strict=True)
-    slopes = {name: measure([each - intercept]) for name, each in pairs}
-    return {"coefficients": slopes | {"intercept": measure([intercept])}}
+    model, size = read_model(answer), len(features)
+    elsewhere = 100 * weights(size)
+    steps = np.vstack([np.zeros(size), np.eye(size), elsewhere])
+    outputs = model.linear_part(pd.DataFrame(steps, columns=list(features)))
+    intercept, slopes = outputs[0], outputs[1:-1] - outputs[0]
+    scale = np.abs(intercept) + elsewhere @ np.abs(slopes)
+    is_linear = (np.abs(intercept + elsewhere @ slopes - outputs[-1]) <= 1e-4 * scale).all()
+    # A tree or a vote among neighbours may be level wherever it was tried.
+    is_linear = is_linear and (slopes.any() or model.is_iterative)
+    unfit = "" if is_linear else "is not linear in those features. Check its `predictions` instead"
+    found = {name: measure(slope) for name, slope in zip(features, slopes, strict=True)}
+    found["intercept"] = unfit_for_key(approximate(measure(intercept), model.is_iterative), unfit)
+    return {"coefficients": found}
 
 
 @check
 def predictions(answer: Any, scope: Scope, on: Rows) -> Facets:
     """A model's predictions for invented rows, or for a matrix that the student built."""
-    return facets(predictions=measure(_predict(answer, on, scope)))
+    model = read_model(answer)
+    predicted = measure(model.predict(scope.get(on)))
+    return facets(predictions=approximate(predicted, model.is_iterative and not model.classes))
+
+
+@check
+def probabilities(answer: Any, scope: Scope, on: Rows) -> Facets:
+    """The probability that a classifier gives each class, for these rows."""
+    model = read_model(answer)
+    predicted = measure(model.probabilities(scope.get(on)))
+    return facets(probabilities=approximate(predicted, model.is_iterative))
 
 
 @check
 def score(answer: Any, scope: Scope, on: Rows, truth: str | Subject | pd.Series) -> Facets:
-    """The R² of a model's predictions, whatever the order of the rows."""
-    actual = to_vector(scope.get(truth))
-    errors = actual - _predict(answer, on, scope)
-    return facets(score=measure([1 - np.mean(errors**2) / np.var(actual)]))
+    """A regression's R², or a classifier's accuracy, whatever the order of the rows."""
+    model = read_model(answer)
+    predicted = model.predict(scope.get(on))
+    if not model.classes:
+        actual = to_vector(scope.get(truth))
+        found = 1 - np.mean((actual - predicted) ** 2) / np.var(actual)
+        return facets(score=approximate(measure([found]), model.is_iterative))
+    labels = to_table(scope.get(truth)).to_numpy().ravel()
+    # The model may have been fitted on 0 and 1 where the truth says "no" and "yes".
+    classes = model.classes if set(labels) <= set(model.classes) else sorted(set(labels))
+    return facets(score=measure([np.mean(pd.Index(classes).get_indexer(labels) == predicted)]))
 
 
-def _last_step(model: Any) -> Any:
-    from sklearn.base import BaseEstimator
+@check
+def confusion(answer: Any, scope: Scope) -> Facets:
+    """A confusion matrix: a row for each true class, and a column for each predicted one."""
+    answer = getattr(answer, "confusion_matrix", answer)
+    if isinstance(answer, pd.DataFrame):
+        answer = answer.drop(index="All", columns="All", errors="ignore")
+        if set(answer.columns) <= set(answer.index):
+            # A cross-tabulation has no column for a class that was never predicted.
+            classes = sorted(answer.index)
+            answer = answer.reindex(index=classes, columns=classes, fill_value=0)
+    counts = to_floats(answer)
+    if counts.shape[0] != counts.shape[1] or len(counts) < 2:
+        raise Problem(f"should have a row and a column for each class, but is {describe(answer)}")
+    return facets(rows=exactly(len(counts)), confusion=measure(counts))
 
-    if not isinstance(model, BaseEstimator):
-        raise Problem(f"should be a fitted scikit-learn model, but is {describe(model)}")
-    if hasattr(model, "steps"):
-        return _last_step(model.steps[-1][1])
-    for wrapped in ("best_estimator_", "regressor_"):
-        if hasattr(model, wrapped):
-            return _last_step(getattr(model, wrapped))
-    if not any(name.endswith("_") and not name.startswith("_") for name in vars(model)):
-        raise Problem("has not been fitted yet. Call its `fit` method")
-    return model
+
+@check
+def search(answer: Any, scope: Scope) -> Facets:
+    """The settings that a grid or random search tried, and the mean score of each."""
+    while hasattr(answer, "steps"):
+        answer = answer.steps[-1][1]
+    if not hasattr(answer, "cv_results_") or not hasattr(answer, "best_params_"):
+        raise Problem(f"should be a fitted search such as GridSearchCV, but is {describe(answer)}")
+    results = answer.cv_results_
+    means = results.get("mean_test_score", results.get(f"mean_test_{answer.refit}"))
+    if means is None:
+        raise Problem("has several scores. Name the one that chooses the model as `refit`")
+    # A pipeline puts the name of a step, which is the student's choice, before each setting.
+    tried = [
+        sorted(f"{name.rpartition('__')[2]}={_spelt(value)}" for name, value in each.items())
+        for each in results["params"]
+    ]
+    order = sorted(range(len(tried)), key=tried.__getitem__)
+    is_iterative = hasattr(answer, "best_estimator_") and read_model(answer).is_iterative
+    return facets(
+        candidates=exactly(sorted(tried)),
+        folds=exactly(int(answer.n_splits_)),
+        validation=approximate(measure(means[order]), is_iterative),
+    )
 
 
-def _predict(model: Any, on: Rows, scope: Scope) -> Floats:
-    _last_step(model)
-    rows = scope.get(on)
-    if isinstance(rows, Mapping | pd.Series) or (isinstance(rows, np.ndarray) and rows.ndim == 1):
-        rows = pd.DataFrame(rows)
-    names = list(getattr(model, "feature_names_in_", []))
-    if isinstance(rows, pd.DataFrame):
-        if names and set(names) <= set(rows.columns):
-            rows = rows[names]
-        elif len(names) == rows.shape[1] == 1:
-            rows = rows.set_axis(names, axis="columns")
-    try:
-        predicted = model.predict(rows)
-    except (ValueError, KeyError):
-        taken = ", ".join(names[:8]) or f"{getattr(model, 'n_features_in_', 'some')} unnamed ones"
-        raise Problem(
-            f"cannot predict from the columns that the question names. It was fitted on: {taken}"
-        ) from None
-    return to_vector(predicted)
+@check
+def standard_errors(answer: Any, scope: Scope, features: Sequence[str]) -> Facets:
+    """Those of a statsmodels fit by feature name, from which its tests and intervals follow."""
+    model = read_model(answer)
+    if not isinstance(model, Statsmodels):
+        raise Problem(f"should be the results of a statsmodels fit, but is {describe(answer)}")
+    errors = dict(zip(model.terms, np.asarray(model.results.bse), strict=True))
+    if model.constant is not None:
+        del errors[model.terms[model.constant]]
+    if isinstance(model.results.bse, np.ndarray) and len(errors) == len(features):
+        errors = dict(zip(features, errors.values(), strict=True))
+    if absent := [name for name in features if name not in errors]:
+        raise Problem(f"has no term named `{absent[0]}`")
+    return {"standard_errors": {name: measure([errors[name]]) for name in features}}
+
+
+def _setting(value: Any) -> Measure:
+    is_number = (
+        isinstance(value, Real) and not isinstance(value, bool) and np.isfinite(float(value))
+    )
+    return measure([value]) if is_number else exactly(str(value))
+
+
+def _spelt(value: Any) -> str:
+    return f"{value:.6g}" if isinstance(value, float) else to_label(value)

@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from course import checks, datasets
+from course.checks.caveats import heed
 from course.checks.judge import judge
 from course.checks.key import Case, CheckKey, QuestionKey
 from course.instructor.release.fingerprint import sealed
@@ -39,7 +40,10 @@ def observed(check, code, **variables):
 
 def keys_of(solution):
     """The private key and the fingerprint's, for a solution's observation."""
-    described = {name: CheckKey(**seen["check"]) for name, seen in solution.items()}
+    described = {
+        name: heed("q", CheckKey(**seen["check"]), seen["facets"])
+        for name, seen in solution.items()
+    }
     case = Case({name: seen["facets"] for name, seen in solution.items()}, 1)
     key = QuestionKey(1, described, [case])
     return key, sealed({"q": key})["q"]

@@ -6,6 +6,7 @@ from itertools import chain, product
 from typing import Any
 
 from course import datasets
+from course.checks.caveats import heed
 from course.checks.complaints import FAILURES, complain
 from course.checks.judge import first_difference
 from course.checks.key import Case, CheckKey, Key, QuestionKey
@@ -127,6 +128,7 @@ def _solution_key(question: CheckedQuestion, observed: dict[str, Any]) -> Questi
     }
     if failure := _failure(checks, observed):
         raise CourseError(f"The solution of {question.id} fails its own check. {failure}")
+    checks = {name: heed(question.id, checks[name], observed[name]["facets"]) for name in checks}
     solution = Case(_facets(observed), question.points)
     return QuestionKey(question.points, checks, [solution], question.hints)
 
