@@ -10,6 +10,8 @@ c = get_config()  # noqa: F821
 if {"?", "%"} & set(__file__):
     c.CourseDirectory.db_url = "sqlite:///gradebook.db"
 
+# A homework's private/ folder serves hidden checks, and is never handed out.
+c.CourseDirectory.ignore.append("[Pp][Rr][Ii][Vv][Aa][Tt][Ee]")
 c.GenerateAssignment.preprocessors.prepend(["course.instructor.release.notes.DropNotes"])
 c.ClearSolutions.code_stub = {"python": "# YOUR CODE HERE"}
 c.ClearSolutions.text_stub = "*Write your answer here.*"

@@ -88,6 +88,8 @@ def data(
         failures = fetching.get_missing(here, folder)
     for name, data_set in datasets.CATALOGUE.items():
         console.print(f"{name:<11}{fetching.state(name, here):<11}{data_set.title}")
+    for name in next(filter(None, map(datasets.own_files, (here, *here.parents))), {}):
+        console.print(f"{name:<10} {'ready':<11}This course's own, in data/")
     if datasets.is_simulated(here):
         console.print(
             "This course folder uses simulated data, so it cannot be published or collect work. "

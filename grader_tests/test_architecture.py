@@ -22,10 +22,11 @@ LAYERS = """
     instructor.files instructor.config
     instructor.sandbox instructor.html instructor.submitted instructor.starter
     instructor.assignment
-    instructor.gradebook
+    instructor.gradebook instructor.sample
     instructor.lms instructor.release
     instructor.grade instructor.roster instructor.collect instructor.export instructor.publish
     instructor.report instructor.marking instructor.site instructor.demo
+    instructor.verify
     instructor.cli
 """
 LEVELS = {part: level for level, line in enumerate(LAYERS.splitlines()) for part in line.split()}

@@ -15,6 +15,7 @@ from course.checks.figures import (
     points,
     titled,
 )
+from course.checks.held_out import private
 from course.checks.models import (
     coefficients,
     confusion,
@@ -26,6 +27,7 @@ from course.checks.models import (
     standard_errors,
 )
 from course.checks.modes import grade
+from course.checks.recipes import beats, recipe
 from course.checks.subjects import call, derived, var
 from course.checks.tables import encoding, frame, matrix, split
 from course.checks.values import array, choice, count, labels, mapping, number, text, value

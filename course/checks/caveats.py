@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
+from course.checks.goals import reaches, score_of
 from course.checks.key import CheckKey
-from course.checks.measure import Measure, Tolerance
+from course.checks.measure import Measure, Tolerance, numbers_of
 from course.errors import CourseError
 
 # Two runs of an iterative solver, on the same rows in another order, stop about this far apart.
@@ -27,6 +28,13 @@ def heed(question: str, check: CheckKey, facets: dict[str, Any]) -> CheckKey:
         raise CourseError(
             f"A check of {question} cannot judge its solution: {check.subject} {reason}."
         )
+    for each in (each for each in measures if "goal" in each):
+        if not reaches(goal := each["goal"], numbers_of(each)):
+            raise CourseError(
+                f"The solution of {question} gets {score_of(goal, numbers_of(each)):.4g} in "
+                f"{goal['metric']}, which does not reach {goal['threshold']:g}. Improve the "
+                "solution, or ask for less."
+            )
     if check.tolerance == Tolerance() and any("iterative" in each for each in measures):
         return replace(check, rel=_ITERATIVE.rel, abs=_ITERATIVE.abs)
     return check

@@ -44,6 +44,7 @@ _COMPLAINTS = {
     "probabilities": "{subject} gives other probabilities. Check its rows, features and target",
     "confusion": "{subject} has other counts. Its rows should be the true classes, and its "
     "columns the predicted ones",
+    "goal": "{subject} does not reach the score asked for on the held-out rows",
     "candidates": "{subject} tries other settings than the question asks for",
     "folds": "{subject} uses {seen} as its number of folds, which is not the number asked for",
     "validation": "{subject} finds other scores. Check its rows, its folds and its scoring",

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from course.checks.bins import holds
+from course.checks.goals import reaches
 
 Measure = dict[str, Any]
 Floats = NDArray[np.float64]
@@ -58,6 +59,8 @@ def close(expected: Measure, observed: Measure, tolerance: Tolerance) -> bool:
     if expected == observed:
         return True
     ours, theirs = numbers_of(expected), numbers_of(observed)
+    if "goal" in expected and reaches(expected["goal"], ours):
+        return reaches(expected["goal"], theirs)
     if "bins" in observed and holds(observed["bins"], ours):
         return True
     if expected["exact"] != observed["exact"] or ours.shape != theirs.shape:

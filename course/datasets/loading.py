@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from course.datasets import lookup
-from course.datasets.catalogue import describe
+from course.datasets.catalogue import CATALOGUE, describe
+from course.datasets.own import read_table
 from course.state import state
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ def load(name: str) -> "pd.DataFrame":
 
 def path(name: str) -> Path:
     """A data set's raw CSV file, which is downloaded if this is its first use."""
-    state.used_data.setdefault(describe(name).name, "")
+    state.used_data.setdefault(name, "")
     file = lookup.locate(name, Path.cwd())
     if file is None:
         from course.datasets.fetching import download
@@ -48,6 +49,8 @@ def pin(files: dict[str, Path]) -> None:
 def _table(name: str, file: Path) -> "pd.DataFrame":
     import pandas as pd
 
+    if name not in CATALOGUE:
+        return read_table(file)
     return pd.read_csv(file, **describe(name).csv_options)
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from course.datasets.catalogue import DataSet, describe
+from course.datasets.catalogue import CATALOGUE, DataSet, describe
+from course.datasets.own import DATA_FOLDER, own_files
 from course.errors import CourseError
 from course.state import state
 
 SIMULATED_FOLDER = ".simulated"
-PUBLISHED_FOLDER = "data"
 
 
 def cache_folder() -> Path:
@@ -23,9 +23,13 @@ def cache_folder() -> Path:
 
 def locate(name: str, start: Path) -> Path | None:
     """The file that a notebook run in `start` would get, or None if it must be downloaded."""
-    data_set = describe(name)
     if name in state.pinned_data:
         return state.pinned_data[name]
+    # A published repository holds this package too, so its data serves notebooks kept elsewhere.
+    roots = [*_upwards(start), Path(__file__).parents[2]]
+    if name not in CATALOGUE:
+        return _own_file(name, roots)
+    data_set = describe(name)
     if data_set.url and (folder := simulated_folder(start)):
         if not (folder / data_set.file).is_file():
             raise CourseError(
@@ -33,9 +37,12 @@ def locate(name: str, start: Path) -> Path | None:
                 "Run `course data --simulated`, or delete that folder to use the real data."
             )
         return folder / data_set.file
-    # A published repository holds this package too, so its data serves notebooks kept elsewhere.
-    roots = [*_upwards(start), Path(__file__).parents[2]]
-    return _real_file(data_set, [root / PUBLISHED_FOLDER for root in roots])
+    return _real_file(data_set, [root / DATA_FOLDER for root in roots])
+
+
+def is_downloaded(name: str) -> bool:
+    """Whether it is one of the sets that are fetched, and so may be simulated."""
+    return name in CATALOGUE and bool(CATALOGUE[name].url)
 
 
 def is_present(name: str) -> bool:
@@ -67,6 +74,17 @@ def simulated_folder(start: Path) -> Path | None:
 def _upwards(start: Path) -> list[Path]:
     start = start.resolve()
     return [start, *start.parents]
+
+
+def _own_file(name: str, roots: list[Path]) -> Path:
+    files = {name: file for root in reversed(roots) for name, file in own_files(root).items()}
+    if name not in files:
+        names = ", ".join(dict.fromkeys([*CATALOGUE, *files, *state.pinned_data]))
+        raise CourseError(
+            f"There is no data set {name!r}. Choose from: {names}. A course's own data set is a "
+            f"CSV file in its {DATA_FOLDER}/ folder, and its name has no ending."
+        )
+    return files[name]
 
 
 def _real_file(data_set: DataSet, folders: list[Path]) -> Path | None:

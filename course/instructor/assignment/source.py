@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatch
 from functools import cached_property
@@ -11,8 +11,11 @@ from itertools import product
 from pathlib import Path
 
 from course import datasets
+from course.datasets.own import DATA_FOLDER, credit_file
 from course.errors import CourseError
 from course.instructor.assignment import gate
+from course.instructor.assignment.held_out import PrivateFiles, is_private
+from course.instructor.assignment.points import fill_points, refuse_other_points
 from course.instructor.assignment.private import Regions
 from course.instructor.assignment.questions import CheckedQuestion, is_notes, read_questions
 from course.instructor.config.folder import CourseFolder
@@ -31,7 +34,8 @@ class Assignment:
     def __init__(
         self, folder: CourseFolder, name: str, written: dict[str, Notebook], files: dict[str, Path]
     ) -> None:
-        self.folder, self.name, self.written, self.files = folder, name, written, files
+        self.folder, self.name, self.written = folder, name, written
+        self.files = {name: path for name, path in files.items() if not is_private(name)}
         self.regions = Regions(folder)
         # By notebook: the source without the author's notes.
         self.sources: dict[str, Notebook] = {}
@@ -40,13 +44,17 @@ class Assignment:
         for stem, notebook in written.items():
             with self._blaming(stem):
                 kept = [cell for cell in notebook.cells if not is_notes(cell)]
-                self.sources[stem] = Notebook(kept, notebook.metadata)
+                self.sources[stem] = Notebook(fill_points(kept, self.regions), notebook.metadata)
                 self.source_outlines[stem] = outline = Outline(stem, self.sources[stem])
                 if name != LECTURES:
                     self.questions += read_questions(outline, notebook.cells, self.regions)
         for id, uses in Counter(question.id for question in self.questions).items():
             if uses > 1:
                 raise CourseError(f"Two test cells of {name} have the id {id}. Rename one.")
+        ids = {(each.notebook, each.id) for each in self.questions}
+        tests = [c for stem, each in written.items() for c in each.cells if (stem, c.name) in ids]
+        private = {name: path for name, path in files.items() if is_private(name)}
+        self.private = PrivateFiles(private, tests, self.regions)
 
     @cached_property
     def digest(self) -> str:
@@ -56,7 +64,7 @@ class Assignment:
             for stem, notebook in self.written.items()
         }
         content = hashlib.sha256(json.dumps([cells, vars(self.regions)]).encode())
-        for name, path in self.files.items():
+        for name, path in (self.files | self.private.files).items():
             with path.open("rb") as file:
                 content.update(name.encode() + hashlib.file_digest(file, "sha256").digest())
         return content.hexdigest()
@@ -95,7 +103,36 @@ class Assignment:
         """The data sets that its code plainly asks for. A run of it may show more."""
         calls = {call for names in self.code for call in names.calls}
         asked = {first for function, first in calls if function in ("load", "path", "data")}
-        return sorted(asked & set(datasets.NAMES))
+        return sorted(asked & {*datasets.NAMES, *self.own_data})
+
+    @cached_property
+    def own_data(self) -> dict[str, Path]:
+        """The instructor's own data sets that its code names. Its runs can read no others."""
+        quotes = {quote for names in self.code for quote in names.quotes}
+        own = {x: path for x, path in datasets.own_files(self.folder.root).items() if x in quotes}
+        if taken := own.keys() & set(datasets.NAMES):
+            raise CourseError(
+                f"{own[min(taken)]} has the name of a data set that comes with the course, which "
+                "would be loaded in its place. Rename the file."
+            )
+        return own
+
+    def data_files(self, used: Iterable[str] = ()) -> dict[str, Path]:
+        """The own data sets that it loads, and their credits, once they have passed the gate."""
+        files = [path for name, path in self.own_data.items() if name in (*self.named_data, *used)]
+        passed = {
+            f"{DATA_FOLDER}/{x.name}": x for x in (*files, *filter(None, map(credit_file, files)))
+        }
+        for name, path in passed.items():
+            if name not in self.folder.settings.public and (
+                objection := self._objection(name, path)
+            ):
+                raise CourseError(
+                    f"{name} {objection}, so nothing was handed out. Students get the data sets "
+                    f'that a notebook loads. If it is for them, add public = ["{name}"] at the top '
+                    "of course.toml."
+                )
+        return passed
 
     @cached_property
     def outlines(self) -> dict[str, Outline]:
@@ -105,18 +142,22 @@ class Assignment:
     @cached_property
     def handout(self) -> gate.Handout:
         """All that students may get of this assignment."""
+        # Its data sets leave by another way, but an author should hear of an objection now.
+        self.data_files()
         notebooks = {}
         for stem, (_, released) in self._generated.items():
             with self._blaming(stem):
+                refuse_other_points(self.sources[stem].cells, self.regions)
                 notebooks[stem] = gate.pass_notebook(self.sources[stem], released, self.regions)
         return gate.Handout(notebooks, *self._passed_files())
 
     @cached_property
     def run_files(self) -> dict[str, Path]:
         """What lies beside a notebook when it runs: what students get, or the code names."""
+        self.private.refuse_opening({quote for names in self.code for quote in names.quotes})
         quoted = " ".join(quote for names in self.code for quote in names.quotes)
         quoted += " ".join(name for names in self.code for name in names.imports)
-        return {
+        return self.private.write_views() | {
             name: path
             for name, path in self.files.items()
             if Path(name).stem in quoted or not (gate.is_hidden(name) or self._objections[name])
@@ -139,12 +180,20 @@ class Assignment:
         public = {
             name for name in self.files if f"{self.name}/{name}" in self.folder.settings.public
         }
-        inspector = gate.Inspector(self.written, self.regions)
         return {
-            name: "" if name in public else inspector.objection(name, path)
+            name: "" if name in public else self._objection(name, path)
             for name, path in self.files.items()
             if name in public or not gate.is_hidden(name)
         }
+
+    def _objection(self, name: str, path: Path) -> str:
+        if original := self.private.original_of(path):
+            return f"is a copy of {original}"
+        return self._inspector.objection(name, path)
+
+    @cached_property
+    def _inspector(self) -> gate.Inspector:
+        return gate.Inspector(self.written, self.regions)
 
     @cached_property
     def _generated(self) -> dict[str, tuple[Notebook, Notebook]]:

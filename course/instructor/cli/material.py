@@ -64,9 +64,13 @@ def publish(
     Example: course publish ../students hw1
     """
     from course.instructor.publish.publication import publish
+    from course.instructor.publish.units import without_lecture
 
-    done = publish(CourseFolder.here(), target, names or [], url)
+    folder = CourseFolder.here()
+    done = publish(folder, target, names or [], url)
     console.print(f"{target} holds: {', '.join(done.units)}.")
+    for line in without_lecture(folder, names or []):
+        console.print(line, style="yellow")
     for name in done.removed:
         console.print(f"Removed {name}, which is no longer handed out.")
     if done.removed:
@@ -102,13 +106,14 @@ def site(
 
     Example: course site
     """
+    from course.instructor.publish.units import without_lecture
     from course.instructor.site.build import build_site
 
     folder = CourseFolder.here()
     target = target or folder.root / "site"
     with console.status("Running the lectures and building the pages"):
         units, warnings = build_site(folder, target, names or [])
-    for warning in warnings:
+    for warning in warnings + without_lecture(folder, names or []):
         console.print(warning, style="yellow")
     console.print(f"The site holds: {', '.join(units)}.")
     console.print(f"Open {target / 'index.html'}, or copy the folder to any static host.")

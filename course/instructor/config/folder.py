@@ -21,6 +21,8 @@ from course.instructor.config.settings import SETTINGS_FILE, Settings, read_sett
 
 CONFIG_FILE = "nbgrader_config.py"
 STEPS = ("source", "release", "submitted", "autograded", "feedback")
+# What tells nbgrader to leave out a folder named private, in any case or in lower case.
+PRIVATE_PATTERNS = ("[Pp][Rr][Ii][Vv][Aa][Tt][Ee]", "private")
 _SQLITE = "sqlite:///"
 
 
@@ -34,6 +36,8 @@ class CourseFolder:
         self.ignored: list[str] = self.option(
             "CourseDirectory", "ignore", [".ipynb_checkpoints", "*.pyc", "__pycache__", "feedback"]
         )
+        # These are for nbgrader's own generation. A student's folder may have such a name.
+        self.ignored = [each for each in self.ignored if each not in PRIVATE_PATTERNS]
         self.keys = self.root / ".keys"
         self._lock = FileLock(self.root / ".course.lock")
 

@@ -24,7 +24,7 @@ from course.errors import CourseError
 from course.instructor.config.limits import Limits
 
 SETTINGS_FILE = "course.toml"
-_AT_THE_TOP = ("time_zone", "public")
+_AT_THE_TOP = ("title", "time_zone", "public")
 _MISPLACED = "move {} to the top of the file, above every [heading]"
 
 
@@ -102,6 +102,10 @@ class Settings(_Table):
 
     limits: Annotated[Limits, BeforeValidator(_parse_limits)] = Limits()
     time_zone: Annotated[ZoneInfo | None, PlainValidator(_parse_zone)] = None
+    # What the site and the students' repository call the course.
+    title: str = ""
+    # The lectures that go with each assignment, where its name does not tell.
+    lectures: dict[str, list[str]] = {}
     # Files of source/ that the author says are for students, whatever they look like.
     public: list[str] = []
     due: dict[str, Moment] = {}

@@ -50,13 +50,14 @@ def stage_demo(homework: str, size: int, seed: int, target: Path) -> Demo:
     _clear(target, origin)
     # Without course.toml, the real class's deadlines and extensions stay behind.
     material = tuple(name for name in (*MATERIAL, KEYS_FOLDER) if name != "course.toml")
-    copy_course(origin.root, target, material)
+    own_data = tuple(assignment.data_files(assignment.own_data))
+    copy_course(origin.root, target, material + own_data)
     students = list(simulate_class(assignment, size, seed))
     rows = [f"{each.id},Simulated,Student {each.id.removeprefix('sim')}\n" for each in students]
     (target / ROSTER_FILE).write_text("id,first_name,last_name\n" + "".join(rows))
     folder = CourseFolder(target)
     _refuse_outside_paths(folder, target)
-    if not all(map(datasets.is_present, assignment.named_data)):
+    if not all(map(datasets.is_present, filter(datasets.is_downloaded, assignment.named_data))):
         datasets.simulate(target)
     import_roster(folder, target / ROSTER_FILE)
     assignment = read_assignment(folder, assignment.name)

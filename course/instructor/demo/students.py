@@ -4,6 +4,7 @@ import json
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from course.instructor.assignment.questions import Answer, CheckedQuestion
 from course.instructor.assignment.source import Assignment
@@ -48,8 +49,9 @@ def simulate_class(assignment: Assignment, size: int, seed: int) -> Iterator[Sim
         yield SimulatedStudent(id, answers, writes=rng.random() > slips)
 
 
-def hand_in(assignment: Assignment, student: SimulatedStudent) -> None:
-    """Fill in the released notebooks and put them in submitted/."""
+def hand_in(assignment: Assignment, student: SimulatedStudent, target: Path | None = None) -> None:
+    """Fill in the released notebooks and put them in submitted/, or else in the target."""
+    target = target or assignment.folder.path("submitted", assignment.name, student.id)
     for name, released in assignment.handout.notebooks.items():
         answers = {
             question.answer_cell: student.answer(question).code
@@ -66,7 +68,7 @@ def hand_in(assignment: Assignment, student: SimulatedStudent) -> None:
                     cell, source=f"The written answer of simulated student {student.id}."
                 )
             cells.append(cell)
-        path = assignment.folder.path("submitted", assignment.name, student.id) / f"{name}.ipynb"
+        path = target / f"{name}.ipynb"
         write_whole(path, json.dumps(replace(released, cells=cells).to_json(), indent=1).encode())
 
 

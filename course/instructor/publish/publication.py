@@ -43,7 +43,7 @@ def publish(folder: CourseFolder, target: Path, names: list[str], url: str = "")
     # A remote's address may hold the instructor's token.
     url = re.sub(r"^(https?://)[^/]*@", r"\1", url or repository.url or repository.origin())
     chosen = units.choose(folder, names, repository.names)
-    files = scaffold(url)
+    files = scaffold(url, folder.settings.title)
     if taken := {name.partition("/")[0] for name in files} & {each.name for each in chosen}:
         raise CourseError(f"A published repository needs the name {min(taken)}. Rename it.")
     corrected = []
@@ -53,6 +53,7 @@ def publish(folder: CourseFolder, target: Path, names: list[str], url: str = "")
             kept, changed = keep_published(unit.name, released, repository)
             files |= {f"{unit.name}/{name}": content for name, content in kept.items()}
             files |= data_files(list(key.data), folder.root)
+            files |= {name: path.read_bytes() for name, path in unit.data_files(key.data).items()}
             corrected += [f"{unit.name}/{name}" for name in changed]
 
         own = tuple(f"{unit.name}/" for unit in chosen)

@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 
 import course
 from course import datasets
-from course.datasets.lookup import PUBLISHED_FOLDER
+from course.datasets.own import DATA_FOLDER
 from course.errors import CourseError
 
 LIBRARIES = [
@@ -66,11 +66,11 @@ _TEMPLATES = {
     ".gitignore": "gitignore.jinja",
     ".gitattributes": "gitattributes.jinja",
     ".github/workflows/check.yml": "check.yml.jinja",
-    f"{PUBLISHED_FOLDER}/README.md": "credits.md.jinja",
+    f"{DATA_FOLDER}/README.md": "credits.md.jinja",
 }
 
 
-def scaffold(url: str) -> dict[str, bytes]:
+def scaffold(url: str, title: str) -> dict[str, bytes]:
     libraries = installed()
     templates = Environment(
         loader=FileSystemLoader(_HERE / "templates"),
@@ -80,6 +80,7 @@ def scaffold(url: str) -> dict[str, bytes]:
     )
     facts = {
         "url": url,
+        "title": title or "Regression course",
         "libraries": LIBRARIES,
         "versions": {name: library.version for name, library in libraries.items()},
         "python": oldest_python(libraries),
@@ -100,11 +101,10 @@ def scaffold(url: str) -> dict[str, bytes]:
 def data_files(names: list[str], root: Path) -> dict[str, bytes]:
     """The sets that would otherwise be downloaded. The rest come with the package."""
     files = {}
-    for name in names:
+    for name in filter(datasets.is_downloaded, names):
         data_set = datasets.CATALOGUE[name]
         file = datasets.locate(name, root)
         if file is None:
             raise CourseError(f"The {name} data is not here. Run `course data`, then publish.")
-        if data_set.url:
-            files[f"{PUBLISHED_FOLDER}/{data_set.file}"] = file.read_bytes()
+        files[f"{DATA_FOLDER}/{data_set.file}"] = file.read_bytes()
     return files

@@ -1,16 +1,40 @@
 """A step for `nbgrader generate_assignment`, which `nbgrader_config.py` names."""
 
+from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
 
+from course.errors import CourseError
+from course.instructor.assignment.held_out import is_private
+from course.instructor.assignment.points import fill_points
+from course.instructor.assignment.private import Regions
 from course.instructor.assignment.questions import is_notes
+from course.instructor.config.folder import PRIVATE_PATTERNS, CourseFolder
 from course.notebook.cells import from_json
 
 
 class DropNotes(NbGraderPreprocessor):
+    """It also fills in the points, so that nbgrader generates what `course release` does."""
+
     def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        self._refuse_to_copy_private_files(Path(resources["metadata"]["path"]))
         pairs = zip(nb.cells, from_json(nb).cells, strict=True)
         nb.cells = [node for node, cell in pairs if not is_notes(cell)]
+        kept = from_json(nb).cells
+        regions = Regions(CourseFolder(Path(self.parent.coursedir.root), self.config))
+        for node, cell in zip(nb.cells, fill_points(kept, regions), strict=True):
+            node.source = cell.source
         return nb, resources
+
+    def _refuse_to_copy_private_files(self, source: Path) -> None:
+        """nbgrader has copied them by now, and deletes what it wrote when a step fails."""
+        names = (path.relative_to(source).as_posix() for path in source.rglob("*"))
+        if set(self.parent.coursedir.ignore).isdisjoint(PRIVATE_PATTERNS) and any(
+            map(is_private, names)
+        ):
+            raise CourseError(
+                f"nbgrader would hand out the private folder of {source.name}. Add this line to "
+                f'nbgrader_config.py: c.CourseDirectory.ignore.append("{PRIVATE_PATTERNS[0]}")'
+            )

@@ -13,6 +13,7 @@ from course.checks.key import Case, CheckKey, Key, QuestionKey
 from course.errors import CourseError
 from course.instructor.assignment.questions import Answer, CheckedQuestion, wrong_form
 from course.instructor.assignment.source import LECTURES, Assignment
+from course.instructor.release.held_out import add_truth
 from course.instructor.release.running import solution_code
 from course.instructor.sandbox.job import CellRun, Ending, Job
 from course.instructor.sandbox.pool import Sandbox
@@ -110,12 +111,16 @@ def _run(
             name = answer_cells[question]
             plans[-1][name] = replace(solution[name], source=answer.code)
 
-    jobs = (Job(str(n), list(plan.values()), assignment.run_files) for n, plan in enumerate(plans))
+    files = assignment.run_files
+    jobs = (
+        Job(str(n), list(plan.values()), files, is_authors=True) for n, plan in enumerate(plans)
+    )
     results = {}
     for run in sandbox.run(jobs):
         if run.fault:
             raise CourseError(f"The solution could not be run. {run.fault}")
         used.update(run.data)
+        add_truth(run, assignment)
         trimmed = (replace(cell, outputs=[]) for cell in run.cells)
         results[int(run.name)] = dict(zip(plans[int(run.name)], trimmed, strict=True))
     return [results[number] for number in range(len(scenarios))]

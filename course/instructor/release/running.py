@@ -5,6 +5,7 @@ from pathlib import Path
 from course import datasets
 from course.instructor.assignment.source import Assignment
 from course.instructor.config.folder import CONFIG_FILE, STEPS
+from course.instructor.release.held_out import HeldOutSandbox
 from course.instructor.sandbox.job import Code
 from course.instructor.sandbox.pool import Sandbox
 from course.notebook.outline import Role
@@ -18,9 +19,10 @@ def open_sandbox(
     located = {
         name: path for name in datasets.NAMES if (path := datasets.locate(name, folder.root))
     }
+    located |= {name: path for each in assignments for name, path in each.own_data.items()}
     named = {name for each in assignments for name in each.named_data}
     own = (folder.database, CONFIG_FILE, "course.toml", "attempts", ".git", folder.keys, ".")
-    return Sandbox(
+    return HeldOutSandbox(
         limits=folder.settings.limits,
         workers=workers,
         imports=dict.fromkeys(name for each in assignments for name in _imports(each)),

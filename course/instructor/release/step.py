@@ -53,7 +53,7 @@ def release(assignment: Assignment, key: Key) -> None:
     """Rewrite whatever is stale."""
     folder, files = assignment.folder, released_files(assignment)
     # Simulated data never reaches the committed release/.
-    downloaded = any(datasets.CATALOGUE[name].url for name in key.data)
+    downloaded = any(map(datasets.is_downloaded, key.data))
     if assignment.questions and not (downloaded and datasets.is_simulated(folder.root)):
         files[FINGERPRINT_FILE] = fingerprint(assignment, key).to_bytes()
     write_release(assignment, files)

@@ -20,6 +20,8 @@ class Job:
     name: str
     cells: list[Code]
     files: dict[str, Path] = field(default_factory=dict)
+    # Whether all of its code is the author's, so that what it reports can be believed.
+    is_authors: bool = False
 
 
 class Ending(StrEnum):

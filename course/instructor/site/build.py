@@ -29,8 +29,6 @@ from course.notebook.cells import COLOUR_CODE, Notebook, from_json
 # Lists what the last build wrote, so that files such as CNAME or .git are left alone.
 MARK = ".course-site"
 _SETTINGS = {
-    "project": pages.TITLE,
-    "html_title": pages.TITLE,
     "extensions": ["myst_parser", "sphinx.ext.githubpages", "course.instructor.site.mathml"],
     "myst_enable_extensions": ["dollarmath"],
     "myst_dmath_double_inline": True,
@@ -63,8 +61,9 @@ def build_site(folder: CourseFolder, target: Path, names: list[str]) -> tuple[li
     with tempfile.TemporaryDirectory() as scratch:
         project, built = Path(scratch, "project"), Path(scratch, "built")
         project.mkdir()
-        _write_pages(folder, project, chosen)
-        warnings = _run_sphinx(project, built)
+        title = folder.settings.title or pages.TITLE
+        _write_pages(folder, project, chosen, title)
+        warnings = _run_sphinx(project, built, title)
         for name in mark.read_text(encoding="utf-8").splitlines() if mark.is_file() else []:
             if (target / name).resolve().is_relative_to(target.resolve()):
                 (target / name).unlink(missing_ok=True)
@@ -77,7 +76,7 @@ def build_site(folder: CourseFolder, target: Path, names: list[str]) -> tuple[li
     return units.titles(chosen), warnings
 
 
-def _write_pages(folder: CourseFolder, project: Path, chosen: list[Assignment]) -> None:
+def _write_pages(folder: CourseFolder, project: Path, chosen: list[Assignment], title: str) -> None:
     sections: dict[str, list[str]] = {"Lectures": [], "Homework": []}
     # All pass the gate before any lecture is run.
     for assignment, notebooks in [(each, each.handout.notebooks) for each in chosen]:
@@ -90,13 +89,16 @@ def _write_pages(folder: CourseFolder, project: Path, chosen: list[Assignment]) 
             page = re.sub(r"[^\w-]+", "-", stem if stem == name else f"{name}-{stem}")
             pages.write_notebook(project, page, notebook, assignment.outlines[stem])
             sections["Lectures" if name == LECTURES else "Homework"].append(page)
-    pages.write_front(project, sections, datasets.is_simulated(folder.root))
+    pages.write_front(project, title, sections, datasets.is_simulated(folder.root))
+    pages.write_credits(project, {n: x for each in chosen for n, x in each.data_files().items()})
 
 
-def _run_sphinx(project: Path, built: Path) -> list[str]:
+def _run_sphinx(project: Path, built: Path, title: str) -> list[str]:
     plotly = files("plotly") / "package_data" / "plotly.min.js"
     settings = _SETTINGS | {
-        "html_static_path": [str(Path(__file__).parent / "static"), str(plotly)]
+        "project": title,
+        "html_title": title,
+        "html_static_path": [str(Path(__file__).parent / "static"), str(plotly)],
     }
     warnings = io.StringIO()
     with docutils_namespace():
@@ -111,7 +113,9 @@ CELL_SECONDS = 600
 def execute(lectures: Assignment, name: str) -> Notebook:
     """One of the released notebooks, with its outputs."""
     with tempfile.TemporaryDirectory() as scratch:
-        for relative, file in lectures.handout.files.items():
+        for relative, file in (
+            lectures.handout.files | lectures.data_files(lectures.own_data)
+        ).items():
             Path(scratch, relative).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, Path(scratch, relative))
         if simulated := simulated_folder(lectures.folder.root):

@@ -58,14 +58,23 @@ def write_notebook(project: Path, page: str, notebook: Notebook, outline: Outlin
     (project / f"{page}.md").write_text("\n\n".join(blocks), encoding="utf-8")
 
 
-def write_front(project: Path, sections: dict[str, list[str]], is_simulated: bool) -> None:
-    front = [f"# {TITLE}", _WELCOME + (_SIMULATED if is_simulated else "")]
+def write_front(
+    project: Path, title: str, sections: dict[str, list[str]], is_simulated: bool
+) -> None:
+    front = [f"# {title}", _WELCOME + (_SIMULATED if is_simulated else "")]
     for caption, pages in (sections | {"About": ["data"]}).items():
         if pages:
             entries = "\n".join(pages)
             front.append(f"```{{toctree}}\n:caption: {caption}\n:maxdepth: 1\n\n{entries}\n```")
     (project / "index.md").write_text("\n\n".join(front), encoding="utf-8")
-    (project / "data.md").write_text(f"# Data and credits\n\n{datasets.credits()}", "utf-8")
+
+
+def write_credits(project: Path, own: dict[str, Path]) -> None:
+    """`own` holds the files of the instructor's own data sets, with any credits beside them."""
+    notes = (each for each in own.values() if each.suffix == ".md")
+    sections = [f"## `{each.stem}`\n\n{each.read_text('utf-8-sig', 'replace')}\n" for each in notes]
+    page = "\n".join(["# Data and credits\n", datasets.credits(), *sections])
+    (project / "data.md").write_text(page, encoding="utf-8")
 
 
 def _figure(spec: Any) -> Markup:

@@ -1,0 +1,102 @@
+"""Runs a notebook a second time, for the checks that need held-out rows.
+
+Students may see what the first run printed, so it has no such rows. Of the second run only those
+checks' observations are kept, and their messages say nothing that the notebook could choose.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from course.checks.complaints import FAILURES
+from course.checks.goals import OF_CLASSES, OF_PROBABILITIES, Goal
+from course.checks.held_out import WAITING, View, is_view
+from course.checks.measure import exactly
+from course.checks.observe import WHOLE, facets
+from course.errors import CourseError
+from course.instructor.assignment.source import Assignment
+from course.instructor.sandbox.job import CellRun, Ending, Job, Run
+from course.instructor.sandbox.pool import Sandbox
+
+_FAILED = "fails or takes too long on the held-out rows, which may have new categories or gaps"
+
+
+class HeldOutSandbox(Sandbox):
+    """Every route to a run passes through here, so none can show a view or forget to use it."""
+
+    def run_one(self, job: Job) -> Run:
+        shown = {name: path for name, path in job.files.items() if not is_view(name)}
+        run = super().run_one(replace(job, files=shown))
+        if run.fault or len(shown) == len(job.files):
+            return run
+        tests = (place for place, cell in enumerate(job.cells) if cell.is_test)
+        waiting = {
+            place: names for place in tests if (names := _waiting(run.cells[place].observed))
+        }
+        if not waiting:
+            return run
+        second = super().run_one(replace(job, cells=job.cells[: max(waiting) + 1]))
+        for place, names in waiting.items() if not second.fault else ():
+            for name in names:
+                _take(run.cells[place].observed[name], second.cells[place], name, job.is_authors)
+        return replace(run, fault=second.fault)
+
+
+def add_truth(run: Run, assignment: Assignment) -> None:
+    """Give each goal in a run of the author's what the key needs to score a student by it."""
+    for seen in (each for cell in run.cells for each in (cell.observed or {}).values()):
+        if goal := seen["facets"].get("goal", {}).get(WHOLE, {}).get("goal"):
+            goal["truth"] = _truth(goal, assignment)
+
+
+def _take(own: dict[str, Any], again: CellRun, name: str, is_authors: bool) -> None:
+    found = _facets(again.observed, name) if again.ending is Ending.FINISHED else {}
+    if is_authors and found:
+        own |= again.observed[name]
+        # A stock complaint may quote the answer, and so whatever the notebook put into it.
+        own["check"]["says"] = own["check"]["says"] or _complaint(own)
+    elif found and not found.keys() & set(FAILURES):
+        own["facets"] = found
+    else:
+        own["facets"] = facets(problem=exactly(_FAILED))
+
+
+def _complaint(seen: dict[str, Any]) -> str:
+    subject = seen["check"]["subject"]
+    if "goal" not in seen["facets"]:
+        return f"On the held-out rows, {subject} gives other results."
+    goal = seen["facets"]["goal"][WHOLE]["goal"]
+    return (
+        f"Refitted on new rows, {subject} does not reach {goal['threshold']:g} "
+        f"in {goal['metric'].replace('_', ' ')} on the held-out ones."
+    )
+
+
+def _facets(observed: Any, name: str) -> dict[str, Any]:
+    """An observation comes from the notebook's process, so it may be anything."""
+    try:
+        return dict(observed[name]["facets"])
+    except (LookupError, TypeError, ValueError):
+        return {}
+
+
+def _waiting(observed: Any) -> list[str]:
+    mark = facets(problem=exactly(WAITING))
+    names = observed if isinstance(observed, dict) else ()
+    return [name for name in names if _facets(observed, name) == mark]
+
+
+def _truth(goal: Goal, assignment: Assignment) -> list[float]:
+    """A class is given by its place among the sorted classes, as a prediction is."""
+    view = View(goal["file"], (goal["target"],), is_split=True)
+    known, scored = (half[goal["target"]] for half in view.halves(assignment.private.views[view]))
+    if goal["metric"] not in OF_CLASSES:
+        return scored.astype(float).tolist()
+    classes = pd.Index(sorted(known.unique()))
+    if goal["metric"] in OF_PROBABILITIES and len(classes) != 2:
+        raise CourseError(
+            f"{goal['metric']} needs two classes, and '{goal['target']}' of {goal['file']} has "
+            f"{len(classes)}. Use accuracy."
+        )
+    return classes.get_indexer(scored).tolist()
