@@ -42,8 +42,6 @@ def matrix(answer: Any, scope: Scope, ordered: bool = False, constant: bool = Tr
         raise Problem("is one-dimensional, but should have rows and columns")
     if not constant:
         floats = floats[:, ~np.all(floats == 1, axis=0)]
-    # In a square table of counts, such as a confusion matrix, a column's place is its meaning.
-    ordered |= len(floats) == floats.shape[1] and bool(np.all((floats >= 0) & (floats % 1 == 0)))
     floats = floats if ordered else _sort_columns(floats)
     rows, width = floats.shape
     return facets(rows=exactly(rows), width=exactly(width), values=measure(floats))
