@@ -48,7 +48,9 @@ def read_table(file: Path) -> "pd.DataFrame":
     except (ValueError, csv.Error):
         raise CourseError(f"{file} is empty, or is not UTF-8 text. {_SAVE_AGAIN}") from None
     is_titled = len(header) > 2 and sum(map(bool, header)) == 1
-    if "\0" in text or is_titled or any(len(row) > len(header) for row in rows):
+    if "\0" in text:
+        raise CourseError(f"{file} is not a text file. {_SAVE_AGAIN}")
+    if is_titled or any(len(row) > len(header) for row in rows):
         raise CourseError(f"The first line of {file} does not name every column. {_SAVE_AGAIN}")
     cells = [cell for row in rows for cell in row] if separator != "," else []
     commas, points = (any(map(each.fullmatch, cells)) for each in (_DECIMAL_COMMA, _DECIMAL_POINT))
@@ -57,19 +59,19 @@ def read_table(file: Path) -> "pd.DataFrame":
             f"{file} has numbers with a comma and numbers with a point, so either could be the "
             "decimal mark. Save it without thousands separators."
         )
-    start = re.match(rf"[\s{separator}]*\n|", text)
-    try:
-        table = pd.read_csv(
-            io.StringIO(text[start.end() if start else 0 :]),
-            sep=separator,
-            decimal="," if commas else ".",
-        )
-    except ValueError as error:
-        raise CourseError(f"{file} is not a table: {str(error).strip()}. {_SAVE_AGAIN}") from None
     # Spreadsheets save the empty rows and columns around a table too.
+    filled = io.StringIO()
+    try:
+        csv.writer(filled).writerows(_rows(text, separator))
+        filled.seek(0)
+        table = pd.read_csv(filled, decimal="," if commas else ".")
+    except (ValueError, csv.Error) as error:
+        raise CourseError(f"{file} is not a table: {str(error).strip()}. {_SAVE_AGAIN}") from None
     unused = [name for name in table if name.startswith("Unnamed: ") and table[name].isna().all()]
-    return table.drop(columns=unused).dropna(how="all").reset_index(drop=True)
+    return table.drop(columns=unused)
 
 
 def _rows(text: str, separator: str) -> "filter[list[str]]":
-    return filter(any, csv.reader(io.StringIO(text, newline=None), delimiter=separator))
+    return filter(
+        any, csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    )

@@ -125,6 +125,7 @@ class Kernel:
 
     def _move_in(self, scratch: Scratch) -> None:
         os.chdir(scratch.work)
+        state.folder = scratch.work
         os.environ.update(runtime.own_folders(scratch.home))
         os.environ["COURSE_INSTALL_MARK"] = str(scratch.install_mark)
         tempfile.tempdir = None
