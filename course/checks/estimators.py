@@ -96,7 +96,7 @@ class Estimator(Model):
         self._whole = whole
         self.steps = list(steps_of(whole))
         last = self.steps[-1]
-        if hasattr(last, "cv_results_"):
+        if hasattr(last, "best_params_"):
             raise Problem("is a search that kept no model. Leave out `refit=False`")
         ancestors = [each for each in type(last).__mro__ if _is_estimator_class(each)]
         if ancestors and not any(x.endswith("_") and not x.startswith("_") for x in vars(last)):
