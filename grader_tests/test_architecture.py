@@ -25,7 +25,7 @@ LAYERS = """
     instructor.gradebook instructor.sample
     instructor.lms instructor.release
     instructor.grade instructor.roster instructor.collect instructor.export instructor.publish
-    instructor.report instructor.marking instructor.site instructor.demo
+    instructor.report instructor.marking instructor.site instructor.demo instructor.corrections
     instructor.verify
     instructor.cli
 """
