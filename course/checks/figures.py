@@ -15,7 +15,7 @@ from course.checks.convert import pairing, to_vector
 from course.checks.drawing import Bars, Drawing, labels_of
 from course.checks.drawing_matplotlib import MatplotlibDrawing, panels_of
 from course.checks.drawing_plotly import PlotlyDrawing
-from course.checks.measure import Floats, exactly, measure
+from course.checks.measure import Floats, digest, exactly, measure
 from course.checks.observe import Facets, check, facets
 from course.checks.subjects import Problem, Scope, Subject, describe
 from course.checks.values import by_label
@@ -67,7 +67,7 @@ def histogram(answer: Any, scope: Scope, of: str | Subject | pd.Series | None = 
         (values,) = fitting.values()
         return facets(length=exactly(values.size), values=measure(values) | {"bins": bins})
     advice = "holds only bars. Give the values that they count as `of=`, with enough bins to show"
-    unknown = unfit_for_key(measure() | {"bins": bins}, f"{advice} them")
+    unknown = unfit_for_key(exactly(digest(bins)) | {"bins": bins}, f"{advice} them")
     sizes = {each.size for each in fitting.values()}
     return facets(length=exactly(sizes.pop() if len(sizes) == 1 else counted(bins)), values=unknown)
 

@@ -6,6 +6,7 @@ import matplotlib
 import pytest
 from checks.helpers import keys_of, observed, verdicts
 
+from course.checks.measure import Tolerance, close
 from course.errors import CourseError
 from course.verdict import Status
 
@@ -165,6 +166,12 @@ def test_bars_of_values_that_no_variable_holds_are_judged_against_the_key():
         assert {each.status for each in verdicts(solution, seen(check, right))} == {Status.RIGHT}
     for wrong in ("a = plt.hist(x / y)", "a = plt.hist(x / y, bins=[-1, 1e3, 1e4])"):
         assert verdicts(solution, seen(check, wrong))[0].status == Status.WRONG
+
+
+def test_two_sets_of_bars_of_unknown_values_are_not_alike():
+    one, other = (seen("checks.histogram('a')", f"a = plt.hist({x})") for x in ("y / x", "x * y"))
+    ours, theirs = (next(iter(each.values()))["facets"]["values"][""] for each in (one, other))
+    assert not close(ours, theirs, Tolerance())
 
 
 def test_a_solution_of_bars_alone_must_name_its_values():
