@@ -24,16 +24,16 @@ def check(
         list[Path] | None,
         typer.Argument(
             metavar="[NOTEBOOK]...",
-            help="Notebooks or homework folders. The default is every homework in this folder.",
+            help="Notebooks, or homework by folder or short name. The default is all of it.",
         ),
     ] = None,
     timeout: Annotated[float, typer.Option(min=1, help="Seconds allowed for each cell.")] = 30,
 ) -> None:
     """Run a notebook afresh from the top, and list each question's state.
 
-    The exit status is 1 if anything is wrong or broken. Work not yet attempted is neither.
+    The exit status is 1 if anything is wrong, broken or unchecked, but not for work yet to do.
 
-    Example: course check hw5-tips/hw5-tips.ipynb
+    Example: course check hw5
     """
     from course.selfcheck.handout import notebooks_to_check
     from course.selfcheck.review import review
@@ -88,6 +88,8 @@ def data(
         failures = fetching.get_missing(here, folder)
     for name, data_set in datasets.CATALOGUE.items():
         console.print(f"{name:<11}{fetching.state(name, here):<11}{data_set.title}")
+    for name in next(filter(None, map(datasets.own_files, (here, *here.parents))), {}):
+        console.print(f"{name:<10} {'ready':<11}This course's own, in data/")
     if datasets.is_simulated(here):
         console.print(
             "This course folder uses simulated data, so it cannot be published or collect work. "

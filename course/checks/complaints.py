@@ -44,6 +44,14 @@ _COMPLAINTS = {
     "line_count": "{subject} has {seen} straight lines, which is not the number asked for",
     "lines": "{subject} has a straight line in the wrong place",
     "scales": "{subject} does not have its logarithmic scale on the axes asked for",
+    "probabilities": "{subject} gives other probabilities. Check its rows, features and target",
+    "confusion": "{subject} has other counts. Its rows should be the true classes, and its "
+    "columns the predicted ones",
+    "goal": "{subject} does not reach the score asked for on the held-out rows",
+    "candidates": "{subject} tries other settings than the question asks for",
+    "folds": "{subject} uses {seen} as its number of folds, which is not the number asked for",
+    "validation": "{subject} finds other scores. Check its rows, its folds and its scoring",
+    "standard_errors": "{subject} has other standard errors{parts}. Check what it was fitted on",
 }
 
 
@@ -77,7 +85,8 @@ def subject_of(check: CheckKey) -> str:
 
 def listed(names: list[str]) -> str:
     """The first three names, as code."""
-    return ", ".join(f"`{name[:40]}`" for name in names[:3]) + (" and others" if names[3:] else "")
+    shown = [f"`{name[:40]}`" for name in names[:3]] + ["others"] * (len(names) > 3)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def sentence(words: str) -> str:

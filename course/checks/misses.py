@@ -7,6 +7,7 @@ others need the recorded values, and so speak only at grading.
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from math import isqrt
 from typing import Any
 
 import numpy as np
@@ -25,8 +26,8 @@ _SIZES = {"length": "values", "rows": "rows", "width": "columns", "points": "poi
 _ROUNDED = "has been rounded. The question needs the full value"
 _UNDO: list[tuple[Callable[[Floats], Floats], float, str]] = [
     (np.negative, NEAR, "has the wrong sign"),
-    (lambda x: x / 100, NEAR, "is 100 times too large, as a percentage is beside a share"),
-    (lambda x: x * 100, NEAR, "is 100 times too small, as a share is beside a percentage"),
+    (lambda x: x / 100, NEAR, "is 100 times too large, like a percentage in place of a share"),
+    (lambda x: x * 100, NEAR, "is 100 times too small, like a share in place of a percentage"),
     (np.sqrt, HALF, "is the square of what is asked for: a square root is missing"),
     (np.square, HALF, "is the square root of what is asked for"),
     (lambda x: 1 - x, HALF, "is one minus what is asked for"),
@@ -133,6 +134,8 @@ def _reordered(compared: Comparison) -> Iterator[Miss]:
         yield Miss(NEAR, "has the right labels in another order")
     elif facet == "pairing":
         yield Miss(HALF, "has the right values, but they are paired up wrongly")
+    elif facet == "confusion" and _is_transposed(compared):
+        yield Miss(NEAR, "is transposed: its rows should be the true classes")
     elif compared.is_reordered():
         if len(compared.seen[facet]) > 1:
             yield Miss(HALF, "has the right values, but under the wrong labels")
@@ -140,12 +143,18 @@ def _reordered(compared: Comparison) -> Iterator[Miss]:
             yield Miss(NEAR, "has its rows in another order")
         else:
             # In a table, another order of the same values may mean something else altogether.
-            credit = HALF if "width" in compared.seen else NEAR
+            credit = START if "width" in compared.seen else NEAR
             yield Miss(credit, "has the right values, but in another order")
     elif facet == "coefficients" and facet in compared.seen and not compared.key.sealed:
         ours, theirs = jumbled(compared.expected[facet]), jumbled(compared.seen[facet])
         if close(ours, theirs, compared.check.tolerance):
             yield Miss(NEAR, "was fitted with its columns in another order")
+
+
+def _is_transposed(compared: Comparison) -> bool:
+    counts = numbers_of(compared.seen.get("confusion", {}).get(WHOLE, measure()))
+    side = isqrt(counts.size)
+    return compared.holds("confusion", WHOLE, measure(counts[: side**2].reshape(side, side).T))
 
 
 def _labels(compared: Comparison) -> Iterator[Miss]:
@@ -253,7 +262,7 @@ def _in_proportion(compared: Comparison) -> Iterator[Miss]:
     if agree(ours * factor, theirs).all() and factor != 0:
         is_whole = 2 < factor < 20_000 and abs(factor - round(factor)) < 1e-9 * factor
         if is_whole and decimals(ours) != 0:
-            yield Miss(HALF, f"{where}is a whole number of times too large, as a sum is for a mean")
+            yield Miss(HALF, f"{where}is a whole number of times too large, like a sum for a mean")
         rows = 1 / (max(factor, 1 / factor) - 1)
         if 1.5 < rows < 20_000 and abs(rows - round(rows)) < 1e-7 * rows and decimals(ours) != 0:
             yield Miss(HALF, f"{where}is off by the ratio of n to n − 1. Check what you divide by")

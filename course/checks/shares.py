@@ -43,13 +43,17 @@ def things_of(key: QuestionKey) -> list[Thing]:
         for each in key.checks.values()
         if each.kind in (*_DATA, *_ASPECTS)
     }
+    has_goals = any(each.kind == "beats" for each in key.checks.values())
     things: dict[Any, Thing] = {}
     for id, check in key.checks.items():
         names, aspect = key.asked_by(check), ""
         if tuple(names) in figures and check.kind not in _DATA:
             aspect = _ASPECTS.get(check.kind, "details")
-        weight = _SIDE_WEIGHT if aspect or len(names) > 1 else 1
-        identity = check.part or (tuple(names) or check.subject, check.item, aspect)
+        weight: float = _SIDE_WEIGHT if aspect or len(names) > 1 else 1
+        # Each threshold of an open task is a thing, and a recipe that merely runs earns nothing.
+        item = id if check.kind == "beats" else check.item
+        weight *= not (has_goals and check.kind == "recipe")
+        identity = check.part or (tuple(names) or check.subject, item, aspect)
         thing = things.setdefault(identity, Thing(names, aspect, weight))
         thing.checks.append(id)
         if check.weight is not None:

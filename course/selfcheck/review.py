@@ -15,6 +15,7 @@ from course.selfcheck.handout import read_handout
 from course.selfcheck.runner import CellReport, run_cells
 
 RIGHT, WRONG, NOT_ATTEMPTED, WRITTEN = "right", "wrong", "not attempted", "written"
+UNCHECKED = "unchecked"
 
 
 @dataclass(frozen=True)
@@ -32,14 +33,20 @@ class Review:
 
     @property
     def is_sound(self) -> bool:
-        """Work that is not yet done is sound; work that is wrong or broken is not."""
-        return not self.problems and all(each.state != WRONG for each in self.questions)
+        """Work that is not yet done is sound; work that is wrong, broken or unchecked is not."""
+        states = {each.state for each in self.questions}
+        return bool(states) and not self.problems and states.isdisjoint({WRONG, UNCHECKED})
 
     @property
     def summary(self) -> str:
         counts = Counter(question.state for question in self.questions)
         parts = [f"{count} {state}" for state, count in counts.items()]
-        parts.append(f"{len(self.problems)} to fix" if self.problems else "no problems")
+        if self.problems:
+            parts.append(f"{len(self.problems)} to fix")
+        elif not self.questions:
+            parts.append("nothing was checked, since this notebook has no questions")
+        elif self.is_sound:
+            parts.append("no problems")
         return ", ".join(parts).capitalize() + "."
 
 
@@ -109,7 +116,7 @@ def _checked(cell: RebuiltCell, report: CellReport, is_stub: bool) -> QuestionSt
         return QuestionState(name, WRONG, f"The check {_failure(report, [], [])}")
     if re.search(r"\bassert", cell.source):
         return QuestionState(name, RIGHT)
-    return QuestionState(name, "unchecked", "This cell showed no check's result.")
+    return QuestionState(name, UNCHECKED, "This cell showed no check's result.")
 
 
 def _failure(report: CellReport, later: list[RebuiltCell], cells: list[Cell]) -> str:

@@ -7,12 +7,14 @@ from math import prod
 from typing import Any
 
 from course import datasets
+from course.checks.caveats import heed
 from course.checks.compare import first_difference
 from course.checks.complaints import FAILURES, complain
 from course.checks.key import Case, CheckKey, Key, QuestionKey
 from course.errors import CourseError
 from course.instructor.assignment.questions import Answer, CheckedQuestion, wrong_form
 from course.instructor.assignment.source import LECTURES, Assignment
+from course.instructor.release.held_out import add_truth
 from course.instructor.release.running import solution_code
 from course.instructor.release.variables import Variables
 from course.instructor.sandbox.job import CellRun, Ending, Job
@@ -129,17 +131,26 @@ def _run(
     for scenario in scenarios:
         others = answer_cells.keys() - {question.id for question in scenario.questions}
         left_out = others | {answer_cells[question] for question in others}
-        plans.append({name: code for name, code in solution.items() if name not in left_out})
+        names = list(solution)
+        if scenario is not scenarios[0]:
+            # Only the last question is observed, so other tests and later cells would waste time.
+            *earlier, last = (question.id for question in scenario.questions)
+            names, left_out = names[: names.index(last) + 1], left_out | set(earlier)
+        plans.append({name: solution[name] for name in names if name not in left_out})
         for question, answer in scenario.departures.items():
             name = answer_cells[question]
             plans[-1][name] = replace(solution[name], source=answer.code)
 
-    jobs = (Job(str(n), list(plan.values()), assignment.run_files) for n, plan in enumerate(plans))
+    files = assignment.run_files
+    jobs = (
+        Job(str(n), list(plan.values()), files, is_authors=True) for n, plan in enumerate(plans)
+    )
     results = {}
     for run in sandbox.run(jobs):
         if run.fault:
             raise CourseError(f"The solution could not be run. {run.fault}")
         used.update(run.data)
+        add_truth(run, assignment)
         trimmed = (replace(cell, outputs=[]) for cell in run.cells)
         results[int(run.name)] = dict(zip(plans[int(run.name)], trimmed, strict=True))
     return [results[number] for number in range(len(scenarios))]
@@ -154,6 +165,7 @@ def _solution_key(question: CheckedQuestion, observed: dict[str, Any]) -> Questi
         raise CourseError(f"The solution of {question.id} fails its own check. {failure}")
     if any(each.weight is not None and not each.weight >= 0 for each in checks.values()):
         raise CourseError(f"A check of {question.id} has a negative weight. Give it 0 or more.")
+    checks = {name: heed(question.id, checks[name], observed[name]["facets"]) for name in checks}
     solution = Case(_facets(observed), question.points, notes=_notes(observed))
     return QuestionKey(question.points, checks, [solution], question.hints)
 

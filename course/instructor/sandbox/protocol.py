@@ -1,10 +1,12 @@
 """What the sandbox's processes agree on.
 
-The kernel greets with a line of JSON. Then the warden sends a line of JSON for each cell, and the
-kernel replies with three: how the cell ended, what a check observed, and the outputs.
+The kernel greets with a line of JSON. Then the warden sends a line of JSON for the job and one for
+each cell, and the kernel replies to a cell with three: how it ended, what a check observed, and the
+outputs.
 """
 
 import json
+import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Self
@@ -12,6 +14,8 @@ from typing import Self
 from course.instructor.config.limits import MB, Limits
 
 OBSERVED_BYTES = 16 * MB
+# SIGKILL and SIGTERM, with which a system that is short of memory ends a process.
+FATAL_SIGNALS = (9, 15)
 CUT_NOTICE = "\n[The rest of this cell's output was cut: it is over the size limit.]\n"
 
 
@@ -24,10 +28,7 @@ class Scratch:
     """The only folder that a kernel may write to."""
 
     root: Path
-
-    @property
-    def work(self) -> Path:
-        return self.root / "work"
+    work: Path
 
     @property
     def home(self) -> Path:
@@ -39,9 +40,9 @@ class Scratch:
         return self.root / "install"
 
     @property
-    def data_log(self) -> Path:
-        """Names the data sets that the notebook has asked for. It outlasts a crash."""
-        return self.root / "data"
+    def journal(self) -> Path:
+        """Lines of "data NAME", "signalled PID" and "killed PID", which outlast a crash."""
+        return self.root / "journal"
 
     @property
     def streams(self) -> dict[str, Path]:
@@ -63,8 +64,21 @@ class Plan:
     # Data sets that a notebook may ask for, but that are not worth parsing in advance.
     spare_data: dict[str, str]
     secret: list[str]
+    # Readable files and folders, by their path from the course's root.
+    shared: dict[str, str]
     confined: bool
     font_cache: str
+
+    def links(self) -> dict[str, str]:
+        """The shared paths as a notebook in autograded/student/hw/ or source/hw/ names them."""
+        keys = {os.path.normpath(key): path for key, path in self.shared.items()}
+        named = [key for key in keys if not Path(key).anchor and Path(key).name not in ("", "..")]
+        return {f"{up}/{key}": keys[key] for up in ("../../..", "../..") for key in sorted(named)}
+
+    def scratch(self, root: Path) -> "Scratch":
+        """The working folder lies deep enough for every link to fall inside `root`."""
+        depth = max((Path(link).parts.count("..") for link in self.links()), default=0)
+        return Scratch(root, root.joinpath(*["_"] * depth, "work"))
 
     def save(self) -> None:
         Path(self.runtime, "plan.json").write_text(json.dumps(asdict(self)), encoding="utf-8")
