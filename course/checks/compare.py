@@ -32,6 +32,7 @@ _NOTE_TYPES = {
     "single": bool,
     "no_intercept": bool,
     "features": list,
+    "reads": list,
     "tables": dict,
     "meant": dict,
     "drawn": int,
@@ -170,7 +171,7 @@ def _vet(seen: Any) -> dict[str, Any]:
             for measured in parts.values():
                 if "exact" not in measured or numbers_of(measured).size < (facet == "number"):
                     raise ValueError(facet)
-    notes["features"] = list(map(str, notes.get("features", [])))
+    notes |= {name: list(map(str, notes.get(name, []))) for name in ("features", "reads")}
     notes["tables"] = {
         name: {"rows": sketch["rows"], "first": dict(sketch["first"])}
         for name, sketch in notes.get("tables", {}).items()

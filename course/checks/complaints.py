@@ -28,7 +28,8 @@ _COMPLAINTS = {
     "values": "{subject} has the right size, but other values{parts}",
     "members": "{subject} has the right size, but other rows or columns. Check the seed",
     "pairing": "{subject} has the right values, but they are paired up wrongly",
-    "dummies": "{subject} should encode each level as a column of 0s and 1s",
+    "dummies": "{subject} should hold a column of 0s and 1s for each level, and beside them only "
+    "the numeric features asked for. It has {seen} columns of other numbers",
     "levels": "{subject} does not mark the right groups of rows. Check which columns went into it",
     "sizes": "{subject} does not mark the right groups of rows. Check which columns went into it",
     "span": "{subject} marks groups of the right sizes, but its rows are in another order",
@@ -62,7 +63,7 @@ def complain(check: CheckKey, facet: str, parts: list[str], observed: dict[str, 
     whole = observed["facets"].get(facet, {}).get(WHOLE)
     seen = (facet == "text" and notes.get("shown")) or (_show(whole) if whole else "?")
     if is_private(check) and facet not in FAILURES:
-        return sentence(f"{check.subject} is wrong for inputs other than the visible check's")
+        return sentence(f"`{check.names[0]}` is wrong for inputs other than the visible check's")
     if (facet, seen) == ("line_count", "0"):
         return sentence(f"{subject} has no straight line across it. The question asks for a line")
     named = listed([part for part in parts if part != WHOLE])

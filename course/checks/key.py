@@ -73,6 +73,8 @@ class QuestionKey:
     uses: dict[str, list[str]] = field(default_factory=dict)
     # A sketch of each given table that the solution reads.
     tables: dict[str, Any] = field(default_factory=dict)
+    # The names of all the tables that students have by then, given or asked for.
+    known_tables: list[str] = field(default_factory=list)
     # Facets by check id, for the checks that see something before any answer is written.
     untouched: dict[str, Any] = field(default_factory=dict)
     # In a fingerprint: the test cell as it now stands, and whether grading checks more than it.

@@ -38,9 +38,10 @@ _UNDO: list[tuple[Callable[[Floats], Floats], float, str]] = [
     (lambda x: x * np.log(10), HALF, "comes from base-10 logarithms, not natural ones"),
     (lambda x: x - 1, HALF, "is too large by exactly 1"),
     (lambda x: x - 100, HALF, "is too large by exactly 100"),
-    (lambda x: x * 2, HALF, "is half of what is asked for: a factor of 2 is missing"),
+    (lambda x: x * 2, HALF, "is half of what is asked for"),
     (lambda x: x / 2, HALF, "is twice what is asked for"),
 ]
+_REGION = 0.35
 _POWERS = (10, 1000, 10_000)
 
 
@@ -49,6 +50,8 @@ class Miss:
     credit: float
     # The rest of a sentence that starts with the check's subject.
     words: str
+    # What comes before the subject, where the words are about a piece of it.
+    lead: str = ""
 
 
 def find_miss(compared: Comparison, notes: dict[str, Any]) -> Miss | None:
@@ -61,6 +64,17 @@ def find_miss(compared: Comparison, notes: dict[str, Any]) -> Miss | None:
 def is_rounded(compared: Comparison) -> bool:
     with np.errstate(all="ignore"):
         return compared.facet in _NUMERIC and _fits(compared, np.positive, rounded=True)
+
+
+def is_in_the_region(compared: Comparison) -> bool:
+    """Whether the numbers are wrong, but no further off than a slip in a sound method puts them."""
+    if compared.facet not in _NUMERIC:
+        return False
+    ours, theirs = _pair(compared, compared.facet)
+    if ours.shape != theirs.shape or not ours.size:
+        return False
+    with np.errstate(all="ignore"):
+        return bool(np.nansum((ours - theirs) ** 2) < _REGION**2 * np.nansum(ours**2))
 
 
 def _fits(compared: Comparison, undo: Callable[[Floats], Floats], rounded: bool = False) -> bool:
@@ -98,12 +112,14 @@ def _rounding(numbers: Floats) -> float:
 def _where(compared: Comparison) -> str:
     facet = compared.facet
     if facet in ("x", "y"):
-        return f"draws values along its {facet} axis of which each "
+        return f"each {facet} value of "
+    if facet == "coefficients" and len(compared.differences[facet]) < len(compared.seen[facet]):
+        return f"the coefficient for {listed(compared.differences[facet])} in "
     if facet in ("predictions", "coefficients"):
-        return f"has {facet} of which each "
+        return f"each {facet.removesuffix('s')} of "
     parts = compared.differences[facet]
     if len(parts) < len(compared.seen[facet]) and not is_private(compared.check):
-        return f"has a value for {listed(parts)} that "
+        return f"{'each' if parts[1:] else 'the'} value for {listed(parts)} in "
     return ""
 
 
@@ -112,20 +128,22 @@ def _undone(compared: Comparison) -> Iterator[Miss]:
         return
     where = _where(compared)
     if is_rounded(compared):
-        yield Miss(NEAR, where + _ROUNDED)
+        yield Miss(NEAR, _ROUNDED, where)
     seen = numbers_of(jumbled(compared.seen[compared.facet]))
     # Between small whole numbers, any of these relations may hold by chance.
     is_telling = np.unique(seen).size > 2 or decimals(seen) != 0 or np.any(np.abs(seen) > 100)
     for undo, credit, words in _UNDO:
         if (credit == NEAR or is_telling) and _fits(compared, undo):
-            yield Miss(credit, where + words)
+            yield Miss(credit, words, where)
     for undo, credit, words in _UNDO:
         if credit == NEAR and _fits(compared, undo, rounded=True):
-            yield Miss(HALF, f"{where}{words}, and has been rounded")
+            yield Miss(HALF, f"{words}, and has been rounded", where)
     for power in _POWERS if is_telling else ():
         for factor, size in ((1 / power, "large"), (power, "small")):
             if _fits(compared, partial(np.multiply, factor)):
-                yield Miss(HALF, f"{where}is {power:,} times too {size}. Check the units")
+                yield Miss(
+                    HALF, f"is {power:,} times too {size}. Check its units and divisors", where
+                )
 
 
 def _reordered(compared: Comparison) -> Iterator[Miss]:
@@ -182,7 +200,8 @@ def _labels(compared: Comparison) -> Iterator[Miss]:
     if values and close(
         jumbled(compared.expected["values"]), jumbled(values), compared.check.tolerance
     ):
-        yield Miss(HALF, f"has the right values, but other {noun}s: {listed(extra)}")
+        credit = HALF if facet == "labels" else START
+        yield Miss(credit, f"has the right values, but other {noun}s: {listed(extra)}")
     faults = [f"lacks {lacking} of the {noun}s asked for"] if lacking else []
     if extra:
         named = "" if is_private(compared.check) else f": {listed(extra)}"
@@ -223,8 +242,12 @@ def _size(compared: Comparison) -> Iterator[Miss]:
     elif _among(compared, few, many):
         off = abs(size - recorded["exact"])
         if fewer and facet == "length" and size == 1:
-            yield Miss(HALF, f"{words}. That one is right, so check that the loop runs to its end")
-        credit = NEAR if off == 1 and size > 2 else HALF if 2 * few.size >= many.size else START
+            yield Miss(
+                HALF, f"{words}. That one is right, so check where your loop stores and returns"
+            )
+        credit = NEAR if off == 1 and size > 2 else HALF if 3 * few.size >= 2 * many.size else START
+        if not fewer and any(size == each["rows"] for each in compared.key.tables.values()):
+            yield Miss(0, f"{words}: as many as the whole table has")
         if fewer:
             yield Miss(credit, f"{words}. Those that it has are right, so some were left out")
         yield Miss(
@@ -262,10 +285,10 @@ def _in_proportion(compared: Comparison) -> Iterator[Miss]:
     if agree(ours * factor, theirs).all() and factor != 0:
         is_whole = 2 < factor < 20_000 and abs(factor - round(factor)) < 1e-9 * factor
         if is_whole and decimals(ours) != 0:
-            yield Miss(HALF, f"{where}is a whole number of times too large, like a sum for a mean")
+            yield Miss(HALF, "is a whole number of times too large, like a sum for a mean", where)
         rows = 1 / (max(factor, 1 / factor) - 1)
         if 1.5 < rows < 20_000 and abs(rows - round(rows)) < 1e-7 * rows and decimals(ours) != 0:
-            yield Miss(HALF, f"{where}is off by the ratio of n to n − 1. Check what you divide by")
+            yield Miss(HALF, "is off by the ratio of n to n − 1. Check what you divide by", where)
         if np.unique(ours).size > 2:
             yield Miss(HALF, "has values that are all off by the same factor")
     if np.unique(ours).size > 2 and agree(ours + np.nanmean(theirs - ours), theirs).all():

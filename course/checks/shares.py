@@ -5,9 +5,9 @@ from typing import Any
 
 from course.checks.compare import Comparison
 from course.checks.complaints import FAILURES, complain, is_private, sentence, subject_of
-from course.checks.key import Case, QuestionKey
+from course.checks.key import Case, CheckKey, QuestionKey
 from course.checks.measure import numbers_of
-from course.checks.misses import HALF, NEAR, START, find_miss
+from course.checks.misses import HALF, NEAR, START, find_miss, is_in_the_region
 from course.checks.observe import WHOLE
 
 # The checks of what a figure plots, and what each of the other checks of a figure looks at.
@@ -35,6 +35,8 @@ class Finding:
     words: str = ""
     # The first facet that differs.
     facet: str = ""
+    # Tables that it was made from, and that the solution does not use for it.
+    stray: tuple[str, ...] = ()
 
 
 def things_of(key: QuestionKey) -> list[Thing]:
@@ -59,6 +61,12 @@ def things_of(key: QuestionKey) -> list[Thing]:
         if check.weight is not None:
             thing.weight = check.weight
     return list(things.values())
+
+
+def _is_result(check: CheckKey) -> bool:
+    """Whether a check looks straight at a variable, or at one item that a function returns."""
+    is_variable = [check.subject.strip("`")] == check.names
+    return not check.says and (bool(check.item) if check.called else is_variable)
 
 
 def share_earned(findings: list[Finding]) -> float:
@@ -94,20 +102,29 @@ class Assessor:
         worst = min(each.credit for each in faults)
         found = replace(faults[0], credit=worst)
         checks = [self.key.checks[id] for id in thing.checks]
-        if any(each.kind == "coefficients" for each in checks) and found.facet != "estimator":
+        if not checks[0].called and any(map(self._is_fit, results)) and found.facet != "estimator":
             # A model's coefficients show the cause, and its predictions only the effect.
             found = next((x for id, x in results.items() if self._is_fit(id) and x.words), found)
         elif self._is_constant(thing):
-            name = thing.names[0]
-            words = (
-                f"`{name}` gives the same result for different inputs. It must use its arguments."
-            )
-            return replace(found, credit=0, words=words)
+            words = f"`{thing.names[0]}` gives the same result for different inputs."
+            # One that works on the notebook's own table, and rightly, is no mere constant.
+            works = self._stray_tables(thing) and any(not x.words for x in results.values())
+            found = replace(found, credit=HALF if works else 0, words=words)
         elif all(each.called for each in checks) and not thing.aspect:
             found = replace(found, credit=max(worst, self._for_some_inputs(results)))
         if self._is_typed(thing) or self._is_untouched(thing):
             return replace(found, credit=0)
+        if found.credit < NEAR and not thing.aspect and (stray := self._stray_tables(thing)):
+            found = replace(found, stray=stray)
         return found
+
+    def _stray_tables(self, thing: Thing) -> tuple[str, ...]:
+        """Tables that the answer reads in place of the solution's, or a function beside them."""
+        id = thing.checks[0]
+        ours = set(self.case.notes.get(id, {}).get("reads", ())) & set(self.key.known_tables)
+        theirs = set(self.observed[id]["notes"].get("reads", ())) & set(self.key.known_tables)
+        is_stray = self.key.checks[id].called or not ours <= theirs
+        return tuple(sorted(theirs - ours)) if is_stray else ()
 
     def _is_fit(self, id: str) -> bool:
         return self.key.checks[id].kind == "coefficients"
@@ -140,7 +157,7 @@ class Assessor:
             words = sentence(f"{subjects[0]} {verb} {subjects[1]}")
         elif miss := find_miss(compared, notes):
             credit = miss.credit
-            words = check.says or sentence(f"{subject_of(check)} {miss.words}")
+            words = check.says or sentence(f"{miss.lead}{subject_of(check)} {miss.words}")
         return Finding(thing, credit, words, facet)
 
     def _missing(self, thing: Thing, id: str) -> Finding:
@@ -172,23 +189,28 @@ class Assessor:
     def _holds_another(self, id: str) -> str:
         """Another result of the same question, whose right value this one has."""
         check, seen = self.key.checks[id], self.observed[id]["facets"]
-        if self.compared[id].facet in FAILURES or (check.called and not check.item):
+        if self.compared[id].facet in FAILURES or not _is_result(check):
             return ""
         for other, each in self.key.checks.items():
             alike = (each.kind, each.hidden and each.called) == (check.kind, is_private(check))
-            if alike and each.subject != check.subject and each.called == check.called:
+            if alike and each.subject != check.subject and _is_result(each):
                 is_whole = self.case.seen.get(other, {}).keys() == seen.keys()
                 if is_whole and check.kind != "fitted" and not self._compare(other, seen).facet:
                     return other
         return ""
 
     def _for_some_inputs(self, results: dict[str, Finding]) -> float:
-        """A function that is right for some inputs is half right, unless it breaks a rule."""
+        """A function that is right for some inputs is half right, unless it breaks a rule.
+
+        One that comes close for every input has made a start.
+        """
         if any(self.key.checks[id].says and each.words for id, each in results.items()):
             return 0
         trials = [each.credit for id, each in results.items() if not self.key.checks[id].says]
         mean = sum(trials) / len(trials)
-        return HALF if mean >= 1 / 2 else START if mean >= 1 / 4 else 0
+        near = [x.credit or is_in_the_region(self.compared[id]) for id, x in results.items()]
+        is_close = len(trials) > 1 and all(near)
+        return HALF if mean >= 1 / 2 else START if mean >= 1 / 4 or is_close else 0
 
     def _is_constant(self, thing: Thing) -> bool:
         """Whether a function gave one result for inputs that call for different ones."""

@@ -3,24 +3,20 @@
 They are taken for every answer, right ones included, so each must cost next to nothing.
 """
 
-import ast
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from difflib import SequenceMatcher
-from functools import lru_cache
-from types import FunctionType
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from course.checks.provenance import provenance
 from course.checks.subjects import Subject
 
 _MOST_TABLES = 40
 _MOST_COLUMNS = 80
 _SIMILAR = 0.8
-# A value that is written with these names alone was typed in, and not computed.
-_WRAPPERS = {"np", "pd", "float", "int", "str", "list", "tuple", "dict", "set", "round"}
 
 
 def survey(variables: dict[str, Any]) -> dict[str, Any]:
@@ -37,12 +33,12 @@ def survey(variables: dict[str, Any]) -> dict[str, Any]:
 
 
 def origin(answer: Any, subject: Subject, variables: dict[str, Any]) -> dict[str, Any]:
-    """Whether an answer was typed in, and for a model, what it was made from."""
+    """How an answer was made, and for a model, on which features."""
     notes: dict[str, Any] = {}
     if _is_single(answer):
         notes["single"] = True
-    if subject.names and _is_typed(answer, subject.names[0], variables):
-        notes["typed"] = True
+    if subject.names:
+        notes |= provenance(answer, subject.names[0], variables)
     if hasattr(type(answer), "predict") and hasattr(answer, "n_features_in_"):
         names = getattr(answer, "feature_names_in_", [""] * answer.n_features_in_)
         notes["features"] = [str(name) for name in names[:_MOST_COLUMNS]]
@@ -90,45 +86,3 @@ def _is_single(thing: Any) -> bool:
     elif hasattr(type(thing), "predict"):
         thing = vars(_last_step(thing)).get("coef_")
     return isinstance(thing, np.ndarray | np.generic | pd.Series) and thing.dtype == np.float32
-
-
-def _is_typed(answer: Any, name: str, variables: dict[str, Any]) -> bool:
-    if isinstance(function := variables.get(name), FunctionType):
-        values = list(answer.values()) if isinstance(answer, dict) else answer
-        values = values if isinstance(values, list | tuple | np.ndarray) else [values]
-        constants = set(_constants(function.__code__.co_consts))
-        return len(values) > 0 and all(np.isscalar(x) and x in constants for x in values)
-    # IPython keeps the text of every cell that has run.
-    for cell in reversed(variables.get("_ih", [])):
-        if name in cell and name in (typed := _typed_in(cell)):
-            return typed[name]
-    return False
-
-
-def _constants(values: tuple[Any, ...]) -> Iterator[Any]:
-    for value in values:
-        yield from _constants(value) if isinstance(value, tuple) else [value]
-
-
-@lru_cache(maxsize=64)
-def _typed_in(cell: str) -> dict[str, bool]:
-    """For each variable that a cell sets or fills, whether it ends up as a constant."""
-    typed: dict[str, bool] = {}
-    try:
-        statements = ast.parse(cell).body
-    except SyntaxError:
-        return typed
-    for statement in statements:
-        nodes = list(ast.walk(statement))
-        names = [node for node in nodes if isinstance(node, ast.Name)]
-        read = {each.id for each in names if isinstance(each.ctx, ast.Load)} - _WRAPPERS
-        constant = isinstance(statement, ast.Assign | ast.AnnAssign) and all(map(typed.get, read))
-        constant &= not any(isinstance(x, ast.Attribute) and "read" in x.attr for x in nodes)
-        typed |= {each.id: constant for each in names if isinstance(each.ctx, ast.Store)}
-        for node in () if constant else nodes:
-            match node:
-                case ast.Subscript(ast.Name(name), _, ast.Store()):
-                    typed[name] = False
-                case ast.Attribute(ast.Name(name), "append" | "extend" | "update" | "add"):
-                    typed[name] = False
-    return typed

@@ -24,6 +24,11 @@ def explain(findings: list[Finding], with_right: bool) -> list[str]:
         said.append(f"`{first}` {rest}" if first else rest)
         if others := list(filter(None, others)):
             said.append(f"The same goes for {listed(others)}.")
+    if astray := next((each for each in faults if each.stray), None):
+        said.append(
+            f"Your code for `{astray.thing.names[0]}` reads {listed(list(astray.stray))}. "
+            "Check that this is the data that the question means."
+        )
     wrong = {name for each in findings if each.credit < 1 for name in each.thing.names}
     right = list(dict.fromkeys(x for each in findings for x in each.thing.names if x not in wrong))
     if with_right and right:

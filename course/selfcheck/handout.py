@@ -54,7 +54,7 @@ def notebooks_to_check(places: list[Path]) -> list[Path]:
 
 
 def _in_full(place: Path) -> Path:
-    """The homework that a short name such as hw2 stands for: in, beside or at the working folder."""
+    """The homework that a short name such as hw2 stands for, in or beside the working folder."""
     if place.exists() or place.suffix or len(place.parts) > 1:
         return place
     for parent in (Path(), Path("release"), Path("..")):

@@ -69,6 +69,7 @@ def _seal_question(name: str, key: QuestionKey, unseen: set[tuple[str, str]]) ->
         cases=cases,
         sealed=True,
         untouched={},
+        known_tables=[],
         has_hidden=len(visible) < len(key.checks),
     )
 

@@ -56,6 +56,7 @@ class Variables:
             asked=asked,
             taken=sorted({near for name in asked for near in near_names(name, public)}),
             uses={id: [x for x in self._asked(id, keys) if x in needs] for id in line[:-1]},
+            known_tables=sorted(sketches.keys() & (public | set(asked))),
             tables={name: sketches[name] for name in given},
         )
 
