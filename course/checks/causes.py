@@ -15,12 +15,13 @@ def earlier_fault(key: QuestionKey, earlier: Mapping[str, str]) -> tuple[str, st
         made = earlier.get(question, "")
         if not made or made.startswith(CHOICE) or (question, made) in carried:
             continue
+        # A card has not seen the hidden checks, so it cannot tell which variables are sound.
+        if key.sealed:
+            return question, f"This question builds on {question}, so put {question} right first."
         at_fault = made.split()[1:] if made.startswith(UNRECOGNISED) else []
         if at_fault and used and not (used := [name for name in used if name in at_fault]):
             continue
         what = f"{listed(used)} from {question}" if at_fault and used else question
-        if key.sealed:
-            return question, f"This question builds on {what}, so put {question} right first."
         return question, f"This question builds on {what}, where there is a mistake or a gap."
     return "", ""
 

@@ -55,7 +55,7 @@ class Miss:
 
 
 def find_miss(compared: Comparison, notes: dict[str, Any]) -> Miss | None:
-    rules = (_undone, _reordered, _labels, _axes, _size, _lines, _in_proportion, _partly)
+    rules = (_reordered, _undone, _labels, _axes, _size, _lines, _in_proportion, _partly)
     with np.errstate(all="ignore"):
         found = (miss for rule in rules for miss in rule(compared))
         return next(found, None) or next(_model(compared, notes), None)
@@ -87,6 +87,9 @@ def _fits(compared: Comparison, undo: Callable[[Floats], Floats], rounded: bool 
         everything = np.concatenate(list(seen.values()))
         slack = _rounding(everything) if rounded else 0
         if not everything.size or (rounded and not slack):
+            return False
+        # A digest stands for a mean, and half a unit on each of several numbers covers too many.
+        if compared.key.sealed and slack >= 0.5 and any(x.size > 1 for x in seen.values()):
             return False
         for part, numbers in seen.items():
             undone, exact = undo(numbers), compared.seen[facet][part]["exact"]

@@ -55,7 +55,8 @@ def _of_variable(name: str, variables: dict[str, Any]) -> _Making:
     cells = (_makings(cell) for cell in reversed(variables.get("_ih", [])) if name in cell)
     if (makings := next((each for each in cells if name in each), None)) is None:
         return _Making()
-    reads, pending = set(), [name]
+    reads: set[str] = set()
+    pending = [name]
     while pending:
         found = makings[pending.pop()].reads - reads
         reads |= found

@@ -95,8 +95,12 @@ class Assessor:
         return Comparison(self.key, self.case, id, seen, self.single)
 
     def _assess(self, thing: Thing) -> Finding:
-        results = {id: self._assess_check(thing, id) for id in thing.checks}
-        faults = [each for each in results.values() if each.words]
+        own = [id for id in thing.checks if not self._lacks_another(thing, id)] or thing.checks
+        results = {id: self._assess_check(thing, id) for id in own}
+        faulty = [id for id, each in results.items() if each.words]
+        # A count only sums up what another check of the same thing has seen in full.
+        telling = [id for id in faulty if self.key.checks[id].kind != "count"]
+        faults = [results[id] for id in telling or faulty]
         if not faults:
             return Finding(thing, 0 if self._is_typed(thing) and not thing.aspect else 1)
         worst = min(each.credit for each in faults)
@@ -125,6 +129,11 @@ class Assessor:
         theirs = set(self.observed[id]["notes"].get("reads", ())) & set(self.key.known_tables)
         is_stray = self.key.checks[id].called or not ours <= theirs
         return tuple(sorted(theirs - ours)) if is_stray else ()
+
+    def _lacks_another(self, thing: Thing, id: str) -> bool:
+        """Whether a check could not run without a variable that has a share of its own."""
+        name = self.observed[id]["facets"].get("missing", {}).get(WHOLE, {}).get("exact")
+        return name in self.key.asked and name not in thing.names
 
     def _is_fit(self, id: str) -> bool:
         return self.key.checks[id].kind == "coefficients"

@@ -18,6 +18,7 @@ _FORM = (
     "width",
     "dummies",
     "levels",
+    "sizes",
     "estimator",
     "points",
     "line_count",
@@ -77,7 +78,7 @@ def _seal_question(name: str, key: QuestionKey, unseen: set[tuple[str, str]]) ->
 def _forms(key: QuestionKey) -> dict[str, CheckKey]:
     """Stand-ins for the hidden checks, by which a card sees that what they look at is there."""
     forms = {
-        id: CheckKey(each.subject, hidden=True, kind=each.kind, names=each.names, plain=True)
+        id: replace(each, says="")
         for id, each in key.checks.items()
         if each.hidden and each.plain and not each.secret
     }
