@@ -25,7 +25,7 @@ from course.state import state
 @check
 def points(answer: Any, scope: Scope, groups: bool = False) -> Facets:
     """A scatter plot's points, in any order. With `groups`, also how many each colour has."""
-    clouds = [each for each in _read(answer, scope).traces if each.marked]
+    clouds = [each for each in drawing(answer).traces if each.marked]
     if len(clouds) > 1:
         # A line added without a mode gets a marker at each end, which is not data.
         clouds = [each for each in clouds if not each.joined]
@@ -37,14 +37,14 @@ def points(answer: Any, scope: Scope, groups: bool = False) -> Facets:
 @check
 def curves(answer: Any, scope: Scope) -> Facets:
     """The points that a line chart's lines pass through."""
-    paths = [each.rows for each in _read(answer, scope).traces if each.joined and not each.is_guide]
+    paths = [each.rows for each in drawing(answer).traces if each.joined and not each.is_guide]
     return _cloud(paths, "has no line. Draw a line chart")
 
 
 @check
 def lines(answer: Any, scope: Scope) -> Facets:
     """The straight lines, by slope and intercept: trendlines, traces, shapes or level lines."""
-    found = _read(answer, scope).straight_lines()
+    found = drawing(answer).straight_lines()
     found.sort(key=lambda line: line[1] + np.pi * line[0])
     return facets(line_count=exactly(len(found)), lines=measure(found))
 
@@ -55,7 +55,7 @@ def histogram(answer: Any, scope: Scope, of: str | Subject | pd.Series | None = 
 
     Where the figure holds only bars, the values are looked for in `of`, or else in the notebook.
     """
-    drawn = _read(answer, scope)
+    drawn = drawing(answer)
     if samples := drawn.samples():
         values = _known(np.concatenate(samples))
         return facets(length=exactly(values.size), values=measure(values))
@@ -75,7 +75,7 @@ def histogram(answer: Any, scope: Scope, of: str | Subject | pd.Series | None = 
 @check
 def boxes(answer: Any, scope: Scope) -> Facets:
     """The quartiles of each box of a box plot, in any order and either orientation."""
-    found = _read(answer, scope).quartiles()
+    found = drawing(answer).quartiles()
     if not found:
         raise Problem("has no box plot")
     found.sort(key=lambda box: box @ [1, np.e, np.pi])
@@ -85,7 +85,7 @@ def boxes(answer: Any, scope: Scope) -> Facets:
 @check
 def bars(answer: Any, scope: Scope) -> Facets:
     """The length of each bar by its label, in either orientation."""
-    drawn = _read(answer, scope).bars()
+    drawn = drawing(answer).bars()
     labels = labels_of([place for each in drawn for place in each.places])
     lengths: dict[str, float] = defaultdict(float)
     for label, length in zip(labels, (x for each in drawn for x in each.lengths), strict=True):
@@ -98,7 +98,7 @@ def bars(answer: Any, scope: Scope) -> Facets:
 @check
 def titled(answer: Any, scope: Scope, axes: str = "xy") -> Facets:
     """That the figure has a title, and so do these axes, whatever their words."""
-    drawn = _read(answer, scope)
+    drawn = drawing(answer)
     if not drawn.title().strip():
         raise Problem("has no title")
     for axis in axes:
@@ -111,7 +111,7 @@ def titled(answer: Any, scope: Scope, axes: str = "xy") -> Facets:
 @check
 def log_axes(answer: Any, scope: Scope) -> Facets:
     """Which axes are logarithmic."""
-    drawn = _read(answer, scope)
+    drawn = drawing(answer)
     return facets(scales=exactly([drawn.is_logarithmic(axis) for axis in "xy"]))
 
 
@@ -129,17 +129,10 @@ def drawing(answer: Any) -> Drawing:
         )
     if not panels:
         raise Problem("is an empty figure. Store the figure before showing it")
-    return MatplotlibDrawing(panels)
-
-
-def _read(answer: Any, scope: Scope) -> Drawing:
-    drawn = drawing(answer)
-    pyplot = sys.modules.get("matplotlib.pyplot")
-    is_stored = any(each is answer for each in scope.variables.values())
-    if pyplot and isinstance(drawn, MatplotlibDrawing) and not is_stored:
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
         # Otherwise the next call of the student's function would draw on top of this one.
-        pyplot.close(drawn.figure.figure)
-    return drawn
+        pyplot.close(panels[0].figure.figure)
+    return MatplotlibDrawing(panels)
 
 
 def _cloud(parts: list[Floats], when_empty: str) -> Facets:

@@ -9,10 +9,12 @@ from authoring.churn import FIT, NAME, SECRET
 from support import run
 from term.helpers import succeed
 
+from course.instructor.assignment.questions import Answer
 from course.instructor.assignment.source import read_assignment
 from course.instructor.config.folder import CourseFolder
-from course.instructor.demo.students import BLANK, SimulatedStudent, hand_in
+from course.instructor.demo.students import SimulatedStudent, hand_in
 from course.instructor.gradebook.results import read_results
+from course.instructor.release.keys import stored_key
 
 # It keeps whatever rows it is given, and tries to show them in a later cell and in an error.
 CURIOUS_MODEL = """
@@ -71,7 +73,7 @@ def root(tmp_path_factory):
     settings.write_text('title = "STAT 210"\n' + settings.read_text())
     assignment = read_assignment(CourseFolder(root), NAME)
     for id, codes in STUDENTS.items():
-        answers = {name: type(BLANK)("own", code, 0) for name, code in codes.items()}
+        answers = {name: Answer("own", code, 0) for name, code in codes.items()}
         hand_in(assignment, SimulatedStudent(id, answers))
     succeed(root, "grade", NAME)
     return root
@@ -97,7 +99,7 @@ def holders(text, *folders):
 
 def test_the_solution_gets_full_marks_and_an_inverted_matrix_does_not(results):
     assert [each.points for each in results["solution"].values()] == [4, 4, 4, 4]
-    assert results["inverted"]["q2"].points < 4
+    assert results["inverted"]["q2"].points == 0
 
 
 def test_a_recipe_earns_the_thresholds_that_it_beats(results):
@@ -135,8 +137,6 @@ def test_nbgrader_fills_in_the_points_and_keeps_the_private_folder_back(tmp_path
 
 
 def test_a_change_to_the_data_or_the_held_out_rows_outdates_the_key(root, tmp_path):
-    from course.instructor.release.keys import stored_key
-
     copy = shutil.copytree(root, tmp_path / "copy", ignore=shutil.ignore_patterns("site"))
     for file in (copy / "data/churn.csv", copy / "source" / NAME / "private/holdout.csv"):
         assert stored_key(read_assignment(CourseFolder(copy), NAME))

@@ -66,7 +66,11 @@ CASES = {
     "checks.confusion('a')": (
         "a = confusion_matrix(big, guess)",
         ["a = pd.crosstab(big, guess, margins=True)", "a = pd.crosstab(big, guess).iloc[::-1]"],
-        {"a = confusion_matrix(big, 1 - guess)": "other counts", "a = [1, 2]": "each class"},
+        {
+            "a = confusion_matrix(big, 1 - guess)": "other counts",
+            "a = confusion_matrix(guess, big)": "swapped",
+            "a = [1, 2]": "each class",
+        },
     ),
     "checks.matrix('a')": (
         "a = confusion_matrix(big, guess)",
