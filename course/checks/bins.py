@@ -45,13 +45,12 @@ def counted(bins: Bins) -> int:
 
 def holds(bins: Any, values: Any) -> bool:
     """Whether these sorted values give the bars. `bins` may come from a student's process."""
+    if not bins:
+        return False
     try:
         heights = np.array(bins["heights"], dtype=float)
         readings = [np.array(each, dtype=float) for each in bins["edges"][:5]]
-        # One bar would hold any values at all.
-        if np.count_nonzero(heights) < 2 or not len(values):
-            return False
-        return any(_fits(edges, heights, values) for edges in readings)
+        return len(values) > 1 and any(_fits(edges, heights, values) for edges in readings)
     except (LookupError, TypeError, ValueError, OverflowError):
         return False
 
@@ -71,7 +70,12 @@ def _fits(edges: Any, heights: Any, values: Any) -> bool:
     # A density shows each count as an area.
     for sizes in (heights, heights * widths):
         below = np.concatenate([[0], np.cumsum(sizes)]) / sizes.sum() * len(values)
-        if ((fewest <= below) & (below <= most) & np.isin(below.round(), breaks)).all():
+        # One bar would hold any values at all.
+        is_telling = np.count_nonzero(np.diff(below.round())) > 1
+        if (
+            is_telling
+            and ((fewest <= below) & (below <= most) & np.isin(below.round(), breaks)).all()
+        ):
             return True
     return False
 

@@ -82,7 +82,7 @@ class Comparison:
             return part in parts and close(parts[part], measured, tolerance, slack)
         sealed = set(parts.get(digest(self.name, part), "").split())
         # Digests cannot be put into bins, so bars of unknown values are left to the grader.
-        if sealed and "bins" in measured and not measured["numbers"]:
+        if sealed and measured.get("bins") and not measured["numbers"]:
             return True
         if sealed and np.any(slack):
             return not sealed.isdisjoint(digests_within(measured, tolerance, self.name, slack))

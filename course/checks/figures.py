@@ -3,6 +3,8 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,7 @@ from course.checks.measure import Floats, digest, exactly, measure
 from course.checks.observe import Facets, check, facets
 from course.checks.subjects import Problem, Scope, Subject, describe
 from course.checks.values import by_label
+from course.errors import CourseError
 from course.state import state
 
 
@@ -58,7 +61,7 @@ def histogram(answer: Any, scope: Scope, of: str | Subject | pd.Series | None = 
     drawn = drawing(answer)
     if samples := drawn.samples():
         values = _known(np.concatenate(samples))
-        return facets(length=exactly(values.size), values=measure(values))
+        return facets(length=exactly(values.size), values=measure(values) | {"bins": None})
     if (bins := _bins(drawn.bars())) is None:
         raise Problem("has no histogram")
     columns = _columns(scope) if of is None else [to_vector(scope.get(of))]
@@ -159,10 +162,15 @@ def _bins(drawn: list[Bars]) -> Bins | None:
 
 def _columns(scope: Scope) -> Iterator[Floats]:
     """Each run of numbers among the notebook's variables and data sets."""
-    own = (each for name, each in list(scope.variables.items()) if not name.startswith("_"))
-    for thing in (*own, *(datasets.load(name) for name, at in list(state.used_data.items()) if at)):
-        if isinstance(thing, list | tuple) and all(isinstance(x, int | float) for x in thing):
-            thing = np.array(thing)
-        if isinstance(thing, pd.DataFrame | pd.Series | np.ndarray) and thing.ndim in (1, 2):
-            numbers = pd.DataFrame(thing).select_dtypes(["integer", "floating"])
-            yield from numbers.to_numpy(dtype=float, na_value=np.nan).T
+    things = [each for name, each in scope.variables.items() if not name.startswith("_")]
+    for name in [name for name, found in state.used_data.items() if found]:
+        with suppress(CourseError):
+            things.append(datasets.load(name))
+    for thing in things:
+        # A variable that has nothing to do with the figure must not spoil its check.
+        with suppress(Exception):
+            if isinstance(thing, list | tuple) and all(isinstance(x, Real) for x in thing):
+                thing = np.array(thing)
+            if isinstance(thing, pd.DataFrame | pd.Series | np.ndarray):
+                numbers = pd.DataFrame(thing).select_dtypes(["integer", "floating"])
+                yield from numbers.to_numpy(dtype=float, na_value=np.nan).T

@@ -71,7 +71,8 @@ def close(
     ours, theirs = numbers_of(expected), numbers_of(observed)
     if "goal" in expected and reaches(expected["goal"], ours):
         return reaches(expected["goal"], theirs)
-    if "bins" in observed and holds(observed["bins"], ours):
+    # Only a histogram's measure has bins, and they are None where it holds the values themselves.
+    if "bins" in expected and holds(observed.get("bins"), ours):
         return True
     if expected["exact"] != observed["exact"] or ours.shape != theirs.shape:
         return False

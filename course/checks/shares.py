@@ -90,7 +90,10 @@ class Assessor:
         worst = min(each.credit for each in faults)
         found = replace(faults[0], credit=worst)
         checks = [self.key.checks[id] for id in thing.checks]
-        if any(each.kind == "coefficients" for each in checks) and found.facet != "estimator":
+        if any(each.kind == "coefficients" for each in checks) and found.facet not in (
+            "estimator",
+            "settings",
+        ):
             # A model's coefficients show the cause, and its predictions only the effect.
             found = next((x for id, x in results.items() if self._is_fit(id) and x.words), found)
         elif self._is_constant(thing):

@@ -1,5 +1,6 @@
 """A figure is judged by what it draws, whichever library and trace type drew it."""
 
+from copy import deepcopy
 from functools import cache
 
 import matplotlib
@@ -37,7 +38,7 @@ CASES = {
         ],
         {
             f"a = sns.scatterplot({XY})": "straight line",
-            "a = sns.regplot(x=y, y=x, ci=None)": "x axis",
+            "a = sns.regplot(x=y, y=x, ci=None)": "axes swapped",
             "a = plt.figure()": "empty figure",
             "a = tips": "seaborn figure, but is a DataFrame",
         },
@@ -56,7 +57,7 @@ CASES = {
         ],
         {
             f"a = sns.scatterplot({XY}, hue='day'); a.axhline(0)": "groups",
-            f"a = sns.scatterplot({XY}, hue='sex'); a.axhline(1)": "wrong place",
+            f"a = sns.scatterplot({XY}, hue='sex'); a.axhline(1)": "wrong height",
         },
     ),
     "checks.histogram('a')": (
@@ -172,6 +173,18 @@ def test_two_sets_of_bars_of_unknown_values_are_not_alike():
     one, other = (seen("checks.histogram('a')", f"a = plt.hist({x})") for x in ("y / x", "x * y"))
     ours, theirs = (next(iter(each.values()))["facets"]["values"][""] for each in (one, other))
     assert not close(ours, theirs, Tolerance())
+
+
+@pytest.mark.parametrize(
+    ("check", "code"),
+    [("checks.array('a')", "a = y"), ("checks.histogram('a')", "a = plt.hist(y)")],
+)
+def test_forged_bins_that_would_hold_any_values_pass_no_check(check, code):
+    solution = seen(check, code)
+    (forged,) = deepcopy(solution).values()
+    bins = {"heights": [1 - 1e-9, 1e-9], "edges": [[-1e9, 1e9, 2e9]]}
+    forged["facets"]["values"][""] = {"exact": None, "numbers": "", "bins": bins}
+    assert verdicts(solution, dict.fromkeys(solution, forged))[0].points == 0
 
 
 def test_a_solution_of_bars_alone_must_name_its_values():

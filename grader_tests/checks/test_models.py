@@ -50,7 +50,7 @@ CASES = {
         ],
         {
             "a = Plain().fit(X, y > 4)": "other coefficients",
-            "a = Plain().fit(X, 1 - big)": "other coefficients",
+            "a = Plain().fit(X, 1 - big)": "wrong sign",
             "a = LogisticRegression(C=0.1).fit(X, big)": "other coefficients",
         },
     ),
