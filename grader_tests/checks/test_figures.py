@@ -57,7 +57,7 @@ CASES = {
         ],
         {
             f"a = sns.scatterplot({XY}, hue='day'); a.axhline(0)": "groups",
-            f"a = sns.scatterplot({XY}, hue='sex'); a.axhline(1)": "wrong height",
+            f"a = sns.scatterplot({XY}, hue='sex'); a.axhline(1)": "wrong",
         },
     ),
     "checks.histogram('a')": (
