@@ -24,16 +24,16 @@ def check(
         list[Path] | None,
         typer.Argument(
             metavar="[NOTEBOOK]...",
-            help="Notebooks or homework folders. The default is every homework in this folder.",
+            help="Notebooks, or homework by folder or short name. The default is all of it.",
         ),
     ] = None,
     timeout: Annotated[float, typer.Option(min=1, help="Seconds allowed for each cell.")] = 30,
 ) -> None:
     """Run a notebook afresh from the top, and list each question's state.
 
-    The exit status is 1 if anything is wrong or broken. Work not yet attempted is neither.
+    The exit status is 1 if anything is wrong, broken or unchecked, but not for work yet to do.
 
-    Example: course check hw5-tips/hw5-tips.ipynb
+    Example: course check hw5
     """
     from course.selfcheck.handout import notebooks_to_check
     from course.selfcheck.review import review

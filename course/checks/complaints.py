@@ -85,7 +85,8 @@ def subject_of(check: CheckKey) -> str:
 
 def listed(names: list[str]) -> str:
     """The first three names, as code."""
-    return ", ".join(f"`{name[:40]}`" for name in names[:3]) + (" and others" if names[3:] else "")
+    shown = [f"`{name[:40]}`" for name in names[:3]] + ["others"] * (len(names) > 3)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def sentence(words: str) -> str:

@@ -10,9 +10,11 @@ from course.checks.key import Case, QuestionKey
 from course.checks.measure import Tolerance, digest, rounded_digest
 from course.checks.misses import NEAR, is_rounded
 from course.checks.shares import Assessor, Finding, share_earned
+from course.checks.wording import explain
 from course.verdict import CHOICE, UNRECOGNISED, Status, Verdict
 
-_MOST_SENTENCES = 3
+# No mistake in an earlier question, and no changed table, leads to a fault in one of these.
+_OWN_FACETS = ("missing", "name", "problem", "estimator", "settings", "line_count", "scales")
 # Part marks are multiples of this, or of a quarter of the points where those are under 1.
 _GRAIN = 0.25
 
@@ -77,19 +79,18 @@ def _mark_in_parts(
         return Verdict(Status.NOT_ATTEMPTED, 0, message, variant, waits_for=waits_for)
 
     points = share_earned(findings) * key.points
-    sentences = [each.words for each in faults]
+    sentences = explain(findings, with_right=not key.sealed)
     mistakes = [] if key.sealed else [case for case in cases if case.says]
     if within := _mistake_within(key, right, mistakes, seen):
         mistake, rest = within
         points = max(min(points, mistake.points), share_earned(rest) * mistake.points)
-        sentences = [mistake.says, *(each.words for each in rest if each.credit or _is_aside(each))]
+        sentences = [mistake.says, *explain(rest, with_right=False)]
     else:
         for mistake in sorted(mistakes, key=lambda case: -case.points):
             if 0 < points < mistake.points and _is_smaller(findings, key, right, mistake):
                 points = mistake.points
 
-    sentences = list(dict.fromkeys(filter(None, sentences)))[:_MOST_SENTENCES]
-    if within or all(each.credit >= NEAR or _is_aside(each) for each in faults):
+    if within or all(each.facet in _OWN_FACETS for each in faults):
         waits_for = ""
     elif cause := blame or changed_table(key, seen):
         sentences.append(cause)
@@ -104,7 +105,7 @@ def _mark_in_parts(
 
 
 def _is_aside(finding: Finding) -> bool:
-    """Whether a fault is the answer's own, whatever went wrong before it."""
+    """Whether a fault has no bearing on the answer's values."""
     return finding.facet == "missing" or finding.thing.aspect in ("titles", "axes")
 
 

@@ -114,7 +114,11 @@ def _constants(values: tuple[Any, ...]) -> Iterator[Any]:
 def _typed_in(cell: str) -> dict[str, bool]:
     """For each variable that a cell sets or fills, whether it ends up as a constant."""
     typed: dict[str, bool] = {}
-    for statement in ast.parse(cell).body:
+    try:
+        statements = ast.parse(cell).body
+    except SyntaxError:
+        return typed
+    for statement in statements:
         nodes = list(ast.walk(statement))
         names = [node for node in nodes if isinstance(node, ast.Name)]
         read = {each.id for each in names if isinstance(each.ctx, ast.Load)} - _WRAPPERS

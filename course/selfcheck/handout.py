@@ -41,7 +41,7 @@ def read_handout(folder: Path) -> Handout:
 def notebooks_to_check(places: list[Path]) -> list[Path]:
     """The notebooks named, and those that the grader would pick in or under each folder named."""
     notebooks = []
-    for place in places:
+    for place in map(_in_full, places):
         if place.is_file():
             notebooks.append(place)
             continue
@@ -51,6 +51,23 @@ def notebooks_to_check(places: list[Path]) -> list[Path]:
             if outlines := read_handout(folder).outlines:
                 notebooks += _chosen(folder, outlines)
     return notebooks
+
+
+def _in_full(place: Path) -> Path:
+    """The homework that a short name such as hw2 stands for: in, beside or at the working folder."""
+    if place.exists() or place.suffix or len(place.parts) > 1:
+        return place
+    for parent in (Path(), Path("release"), Path("..")):
+        folders = sorted(path.parent for path in parent.glob(f"*/{FINGERPRINT_FILE}"))
+        starting = [each for each in folders if each.name.lower().startswith(place.name.lower())]
+        # hw1 means hw1-first-line, and not hw10-trees.
+        whole = [each for each in starting if not each.name[len(place.name) :][:1].isalnum()]
+        if len(found := whole or starting) > 1:
+            names = ", ".join(each.name for each in found)
+            raise CourseError(f"{place} could be any of {names}. Give more of the name.")
+        if found:
+            return found[0]
+    return place
 
 
 def _chosen(folder: Path, outlines: list[Outline]) -> list[Path]:

@@ -131,7 +131,12 @@ def _run(
     for scenario in scenarios:
         others = answer_cells.keys() - {question.id for question in scenario.questions}
         left_out = others | {answer_cells[question] for question in others}
-        plans.append({name: code for name, code in solution.items() if name not in left_out})
+        names = list(solution)
+        if scenario is not scenarios[0]:
+            # Only the last question is observed, so other tests and later cells would waste time.
+            *earlier, last = (question.id for question in scenario.questions)
+            names, left_out = names[: names.index(last) + 1], left_out | set(earlier)
+        plans.append({name: solution[name] for name in names if name not in left_out})
         for question, answer in scenario.departures.items():
             name = answer_cells[question]
             plans[-1][name] = replace(solution[name], source=answer.code)
