@@ -80,9 +80,6 @@ class Comparison:
         parts, tolerance = self.expected.get(facet, {}), self.check.tolerance
         if not self.key.sealed:
             return part in parts and close(parts[part], measured, tolerance, slack)
-        # Digests cannot be put into bins, so bars of unknown values are left to the grader.
-        if "bins" in measured and not measured["numbers"]:
-            return True
         sealed = set(parts.get(digest(self.name, part), "").split())
         # Digests cannot be put into bins, so bars of unknown values are left to the grader.
         if sealed and measured.get("bins") and not measured["numbers"]:
