@@ -62,6 +62,13 @@ def test_points_are_filled_in_and_typed_ones_must_agree(root):
         handout(root, "hw1")
 
 
+def test_a_placeholder_without_points_stops_the_release_and_not_the_reading(root):
+    write_notebook(root / "source/ps1/ps1.ipynb", [cell("Worth {{points}}.", "markdown")])
+    read_assignment(CourseFolder(root), "ps1")
+    with pytest.raises(CourseError, match="no points to stand for"):
+        handout(root, "ps1")
+
+
 HIDDEN = QUESTIONS["q1"][2]
 
 

@@ -136,6 +136,13 @@ def test_nbgrader_fills_in_the_points_and_keeps_the_private_folder_back(tmp_path
     assert holders(f"{NAME} (16 points)", root / "release")
 
 
+def test_nbgrader_stops_where_an_older_configuration_would_hand_out_the_private_folder(tmp_path):
+    config = churn.write(churn.start(tmp_path)) / "nbgrader_config.py"
+    config.write_text(config.read_text().replace("c.CourseDirectory.ignore", "# "))
+    assert "Add this line" in run("nbgrader", "generate_assignment", NAME, cwd=tmp_path, ok=False)
+    assert list(tmp_path.glob("release/**/*.csv")) == []
+
+
 def test_a_change_to_the_data_or_the_held_out_rows_outdates_the_key(root, tmp_path):
     copy = shutil.copytree(root, tmp_path / "copy", ignore=shutil.ignore_patterns("site"))
     for file in (copy / "data/churn.csv", copy / "source" / NAME / "private/holdout.csv"):

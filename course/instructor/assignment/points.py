@@ -9,7 +9,8 @@ from course.errors import CourseError
 from course.instructor.assignment.private import Regions
 from course.notebook.cells import Cell
 
-_PLACEHOLDER = re.compile(r"\{\{ *(points|total) *\}\}")
+# One that is quoted as code is left as it is.
+_PLACEHOLDER = re.compile(r"(?<!`)\{\{(points|total)\}\}(?!`)")
 _TYPED = re.compile(r"[(\[](\d+(?:\.\d+)?) points?[)\]]", re.IGNORECASE)
 _HEADING = re.compile(r"(#{1,6}) ")
 
@@ -34,10 +35,7 @@ def fill_points(cells: list[Cell], regions: Regions) -> list[Cell]:
             following = next((cell.points for cell in cells[place:] if cell.points), 0)
             points = total if found[1] == "total" else sections.get((place, line), following)
             if not points:
-                raise CourseError(
-                    f"`{found[0]}` in the cell {cells[place].name or cells[place].id} has no "
-                    "points to stand for. Put it above a test or task cell that has some."
-                )
+                return found[0]
             return f"{points:g} point{'' if points == 1 else 's'}"
 
         return _PLACEHOLDER.sub(words, line)
@@ -51,7 +49,13 @@ def fill_points(cells: list[Cell], regions: Regions) -> list[Cell]:
 
 
 def refuse_other_points(cells: list[Cell], regions: Regions) -> None:
-    """A heading's points must be those of the cells under it."""
+    """A heading's points must be those of the cells under it. Takes cells that are filled in."""
+    for cell in cells:
+        if cell.kind == "markdown" and (found := _PLACEHOLDER.search(cell.source)):
+            raise CourseError(
+                f"`{found[0]}` in the cell {cell.name or cell.id} has no points to stand for. "
+                "Put it above a test or task cell that has some, or between backticks."
+            )
     for heading, worth in _sections(cells, regions):
         typed = _TYPED.search(heading.line)
         if typed and worth and not math.isclose(float(typed[1]), sum(worth)):
