@@ -50,7 +50,13 @@ def holds(bins: Any, values: Any) -> bool:
     try:
         heights = np.array(bins["heights"], dtype=float)
         readings = [np.array(each, dtype=float) for each in bins["edges"][:5]]
-        return len(values) > 1 and any(_fits(edges, heights, values) for edges in readings)
+        if len(values) < 2:
+            return False
+        # The edges may be `np.histogram`'s own, rounded for display.
+        even = np.linspace(values[0], values[-1], len(heights) + 1)
+        if any(np.abs(each - even).max() < (even[1] - even[0]) / 4 for each in readings):
+            readings.append(even)
+        return any(_fits(edges, heights, values) for edges in readings)
     except (LookupError, TypeError, ValueError, OverflowError):
         return False
 

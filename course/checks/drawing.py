@@ -153,4 +153,5 @@ def finite_rows(x: Floats, y: Floats) -> Floats:
 
 
 def _are_years(dates: pd.DatetimeIndex) -> bool:
-    return bool(dates.is_year_start.all() or dates.is_year_end.all())
+    is_yearly = dates.year.nunique() > 1 and dates.month.nunique() == dates.day.nunique() == 1
+    return bool(is_yearly or dates.is_year_start.all() or dates.is_year_end.all())

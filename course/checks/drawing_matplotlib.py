@@ -1,5 +1,6 @@
 """Reads what a matplotlib figure draws, and so what seaborn and pandas draw."""
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -21,6 +22,8 @@ def panels_of(answer: Any) -> list[Any] | None:
         items = answer.ravel() if isinstance(answer, np.ndarray) else answer
         found = [each for item in items[:100] for each in panels_of(item) or []]
         return list(dict.fromkeys(found)) or None
+    if answer is not None and answer is sys.modules.get("matplotlib.pyplot"):
+        return panels_of(answer.gcf()) if answer.get_fignums() else []
     if isinstance(answer, Axes):
         return [answer]
     if type(answer).__module__.startswith(("seaborn", "sklearn")):
@@ -117,7 +120,8 @@ def _shown(panel: Any, name: str, places: Floats, bars: bool = False) -> Any:
     formatter, converter = axis.get_major_formatter(), type(axis.get_converter()).__name__
     if "Period" in converter:
         periods = pd.PeriodIndex.from_ordinals(places.round().astype(int), freq=axis.freq)
-        return periods.to_timestamp()
+        # pandas names a week by its last day.
+        return periods.end_time.normalize() if periods.freqstr[0] == "W" else periods.start_time
     if "Date" in converter:
         return to_dates(places)
     if isinstance(formatter, StrCategoryFormatter):

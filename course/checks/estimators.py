@@ -105,6 +105,8 @@ class Estimator(Model):
         self.kind = [*ancestors, type(last)][0].__name__.removesuffix("CV")
         if self.kind == "ElasticNet" and getattr(last, "l1_ratio_", last.l1_ratio) == 1:
             self.kind = "Lasso"
+        if self.kind == "Ridge" and not np.any(getattr(last, "alpha", 1)):
+            self.kind = "LinearRegression"
         self.classes = list(getattr(last, "classes_", []))
         self.names = list(getattr(whole, "feature_names_in_", []))
         self.width = getattr(whole, "n_features_in_", None)

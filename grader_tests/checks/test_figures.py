@@ -65,7 +65,7 @@ CASES = {
         [
             "a = px.histogram(tips, x='tip', marginal='histogram')",
             f"{COUNTS} a = px.bar(x=(e[1:] + e[:-1]) / 2, y=n)",
-            f"{COUNTS} a = px.bar(x=e[:-1], y=n)",
+            f"{COUNTS} a = px.bar(x=e[:-1].round(1), y=n)",
             "n = pd.cut(y, 9).value_counts(); a = px.bar(x=n.index.astype(str), y=n.values)",
             "a = plt.hist(y, bins=[1, 2, 3, 5, 10], density=True)",
             "a = y.plot.hist(rwidth=0.8, orientation='horizontal')",
@@ -82,7 +82,7 @@ CASES = {
         "a = px.bar(x=years, y=prices)",
         [
             "a = px.bar(x=dates, y=prices)",
-            "a = px.bar(x=[f'{year}-12-31' for year in years], y=prices)",
+            "a = px.bar(x=[f'{year}-07-01' for year in years], y=prices)",
             "a = plt.bar(years, prices)",
             "a = plt.bar(dates, prices, width=200)",
             "a = plt.barh(list(map(str, years)), prices)",
@@ -131,7 +131,7 @@ CASES = {
     ),
     "checks.points(checks.call('a', [1, 2])), checks.points(checks.call('a', [3, 5]))": (
         "def a(v): return px.scatter(x=v, y=v)",
-        ["def a(v): return sns.scatterplot(x=v, y=v)"],
+        ["def a(v): return sns.scatterplot(x=v, y=v)", "def a(v): plt.scatter(v, v); return plt"],
         {},
     ),
 }
