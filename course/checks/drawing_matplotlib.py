@@ -1,6 +1,5 @@
 """Reads what a matplotlib figure draws, and so what seaborn and pandas draw."""
 
-import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -22,8 +21,6 @@ def panels_of(answer: Any) -> list[Any] | None:
         items = answer.ravel() if isinstance(answer, np.ndarray) else answer
         found = [each for item in items[:100] for each in panels_of(item) or []]
         return list(dict.fromkeys(found)) or None
-    if answer is not None and answer is sys.modules.get("matplotlib.pyplot"):
-        return panels_of(answer.gcf()) if answer.get_fignums() else []
     if isinstance(answer, Axes):
         return [answer]
     if type(answer).__module__.startswith(("seaborn", "sklearn")):

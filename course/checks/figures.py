@@ -122,6 +122,8 @@ def drawing(answer: Any) -> Drawing:
     """What a figure of any library draws. A library that is not loaded cannot have drawn it."""
     if answer is None:
         raise Problem("is None. `show()` returns nothing, so store the figure before showing it")
+    if answer is sys.modules.get("matplotlib.pyplot"):
+        raise Problem("is pyplot itself. `plt.gcf()` gives the figure that it has drawn")
     plotly = sys.modules.get("plotly.basedatatypes")
     if plotly and isinstance(answer, plotly.BaseFigure):
         return PlotlyDrawing(answer)

@@ -39,6 +39,7 @@ CASES = {
         {
             f"a = sns.scatterplot({XY})": "straight line",
             "a = sns.regplot(x=y, y=x, ci=None)": "axes swapped",
+            "a = plt": "gcf",
             "a = plt.figure()": "empty figure",
             "a = tips": "seaborn figure, but is a DataFrame",
         },
@@ -131,7 +132,7 @@ CASES = {
     ),
     "checks.points(checks.call('a', [1, 2])), checks.points(checks.call('a', [3, 5]))": (
         "def a(v): return px.scatter(x=v, y=v)",
-        ["def a(v): return sns.scatterplot(x=v, y=v)", "def a(v): plt.scatter(v, v); return plt"],
+        ["def a(v): return sns.scatterplot(x=v, y=v)"],
         {},
     ),
 }

@@ -68,7 +68,7 @@ CASES = {
         ["a = pd.crosstab(big, guess, margins=True)", "a = pd.crosstab(big, guess).iloc[::-1]"],
         {
             "a = confusion_matrix(big, 1 - guess)": "other counts",
-            "a = confusion_matrix(guess, big)": "swapped",
+            "a = confusion_matrix(guess, big)": "transposed",
             "a = [1, 2]": "each class",
         },
     ),
