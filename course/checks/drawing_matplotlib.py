@@ -117,7 +117,8 @@ def _shown(panel: Any, name: str, places: Floats, bars: bool = False) -> Any:
     formatter, converter = axis.get_major_formatter(), type(axis.get_converter()).__name__
     if "Period" in converter:
         periods = pd.PeriodIndex.from_ordinals(places.round().astype(int), freq=axis.freq)
-        return periods.to_timestamp()
+        # pandas names a week by its last day.
+        return periods.end_time.normalize() if periods.freqstr[0] == "W" else periods.start_time
     if "Date" in converter:
         return to_dates(places)
     if isinstance(formatter, StrCategoryFormatter):

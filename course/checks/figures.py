@@ -3,6 +3,8 @@
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -19,13 +21,14 @@ from course.checks.measure import Floats, digest, exactly, measure
 from course.checks.observe import Facets, check, facets
 from course.checks.subjects import Problem, Scope, Subject, describe
 from course.checks.values import by_label
+from course.errors import CourseError
 from course.state import state
 
 
 @check
 def points(answer: Any, scope: Scope, groups: bool = False) -> Facets:
     """A scatter plot's points, in any order. With `groups`, also how many each colour has."""
-    clouds = [each for each in _read(answer, scope).traces if each.marked]
+    clouds = [each for each in drawing(answer).traces if each.marked]
     if len(clouds) > 1:
         # A line added without a mode gets a marker at each end, which is not data.
         clouds = [each for each in clouds if not each.joined]
@@ -37,14 +40,14 @@ def points(answer: Any, scope: Scope, groups: bool = False) -> Facets:
 @check
 def curves(answer: Any, scope: Scope) -> Facets:
     """The points that a line chart's lines pass through."""
-    paths = [each.rows for each in _read(answer, scope).traces if each.joined and not each.is_guide]
+    paths = [each.rows for each in drawing(answer).traces if each.joined and not each.is_guide]
     return _cloud(paths, "has no line. Draw a line chart")
 
 
 @check
 def lines(answer: Any, scope: Scope) -> Facets:
     """The straight lines, by slope and intercept: trendlines, traces, shapes or level lines."""
-    found = _read(answer, scope).straight_lines()
+    found = drawing(answer).straight_lines()
     found.sort(key=lambda line: line[1] + np.pi * line[0])
     return facets(line_count=exactly(len(found)), lines=measure(found))
 
@@ -55,10 +58,10 @@ def histogram(answer: Any, scope: Scope, of: str | Subject | pd.Series | None = 
 
     Where the figure holds only bars, the values are looked for in `of`, or else in the notebook.
     """
-    drawn = _read(answer, scope)
+    drawn = drawing(answer)
     if samples := drawn.samples():
         values = _known(np.concatenate(samples))
-        return facets(length=exactly(values.size), values=measure(values))
+        return facets(length=exactly(values.size), values=measure(values) | {"bins": None})
     if (bins := _bins(drawn.bars())) is None:
         raise Problem("has no histogram")
     columns = _columns(scope) if of is None else [to_vector(scope.get(of))]
@@ -75,7 +78,7 @@ def histogram(answer: Any, scope: Scope, of: str | Subject | pd.Series | None = 
 @check
 def boxes(answer: Any, scope: Scope) -> Facets:
     """The quartiles of each box of a box plot, in any order and either orientation."""
-    found = _read(answer, scope).quartiles()
+    found = drawing(answer).quartiles()
     if not found:
         raise Problem("has no box plot")
     found.sort(key=lambda box: box @ [1, np.e, np.pi])
@@ -85,7 +88,7 @@ def boxes(answer: Any, scope: Scope) -> Facets:
 @check
 def bars(answer: Any, scope: Scope) -> Facets:
     """The length of each bar by its label, in either orientation."""
-    drawn = _read(answer, scope).bars()
+    drawn = drawing(answer).bars()
     labels = labels_of([place for each in drawn for place in each.places])
     lengths: dict[str, float] = defaultdict(float)
     for label, length in zip(labels, (x for each in drawn for x in each.lengths), strict=True):
@@ -98,7 +101,7 @@ def bars(answer: Any, scope: Scope) -> Facets:
 @check
 def titled(answer: Any, scope: Scope, axes: str = "xy") -> Facets:
     """That the figure has a title, and so do these axes, whatever their words."""
-    drawn = _read(answer, scope)
+    drawn = drawing(answer)
     if not drawn.title().strip():
         raise Problem("has no title")
     for axis in axes:
@@ -111,7 +114,7 @@ def titled(answer: Any, scope: Scope, axes: str = "xy") -> Facets:
 @check
 def log_axes(answer: Any, scope: Scope) -> Facets:
     """Which axes are logarithmic."""
-    drawn = _read(answer, scope)
+    drawn = drawing(answer)
     return facets(scales=exactly([drawn.is_logarithmic(axis) for axis in "xy"]))
 
 
@@ -119,6 +122,8 @@ def drawing(answer: Any) -> Drawing:
     """What a figure of any library draws. A library that is not loaded cannot have drawn it."""
     if answer is None:
         raise Problem("is None. `show()` returns nothing, so store the figure before showing it")
+    if answer is sys.modules.get("matplotlib.pyplot"):
+        raise Problem("is pyplot itself. `plt.gcf()` gives the figure that it has drawn")
     plotly = sys.modules.get("plotly.basedatatypes")
     if plotly and isinstance(answer, plotly.BaseFigure):
         return PlotlyDrawing(answer)
@@ -129,17 +134,10 @@ def drawing(answer: Any) -> Drawing:
         )
     if not panels:
         raise Problem("is an empty figure. Store the figure before showing it")
-    return MatplotlibDrawing(panels)
-
-
-def _read(answer: Any, scope: Scope) -> Drawing:
-    drawn = drawing(answer)
-    pyplot = sys.modules.get("matplotlib.pyplot")
-    is_stored = any(each is answer for each in scope.variables.values())
-    if pyplot and isinstance(drawn, MatplotlibDrawing) and not is_stored:
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
         # Otherwise the next call of the student's function would draw on top of this one.
-        pyplot.close(drawn.figure.figure)
-    return drawn
+        pyplot.close(panels[0].figure.figure)
+    return MatplotlibDrawing(panels)
 
 
 def _cloud(parts: list[Floats], when_empty: str) -> Facets:
@@ -166,10 +164,15 @@ def _bins(drawn: list[Bars]) -> Bins | None:
 
 def _columns(scope: Scope) -> Iterator[Floats]:
     """Each run of numbers among the notebook's variables and data sets."""
-    own = (each for name, each in list(scope.variables.items()) if not name.startswith("_"))
-    for thing in (*own, *(datasets.load(name) for name, at in list(state.used_data.items()) if at)):
-        if isinstance(thing, list | tuple) and all(isinstance(x, int | float) for x in thing):
-            thing = np.array(thing)
-        if isinstance(thing, pd.DataFrame | pd.Series | np.ndarray) and thing.ndim in (1, 2):
-            numbers = pd.DataFrame(thing).select_dtypes(["integer", "floating"])
-            yield from numbers.to_numpy(dtype=float, na_value=np.nan).T
+    things = [each for name, each in scope.variables.items() if not name.startswith("_")]
+    for name in [name for name, found in state.used_data.items() if found]:
+        with suppress(CourseError):
+            things.append(datasets.load(name))
+    for thing in things:
+        # A variable that has nothing to do with the figure must not spoil its check.
+        with suppress(Exception):
+            if isinstance(thing, list | tuple) and all(isinstance(x, Real) for x in thing):
+                thing = np.array(thing)
+            if isinstance(thing, pd.DataFrame | pd.Series | np.ndarray):
+                numbers = pd.DataFrame(thing).select_dtypes(["integer", "floating"])
+                yield from numbers.to_numpy(dtype=float, na_value=np.nan).T

@@ -3,7 +3,6 @@
 A recipe is a scikit-learn estimator, or a function of features and target that fits a model.
 """
 
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,25 +12,34 @@ from course.checks.estimators import Model, read_model
 from course.checks.goals import METRICS, OF_CLASSES, OF_PROBABILITIES
 from course.checks.held_out import View
 from course.checks.measure import Floats, exactly, measure
-from course.checks.observe import Facets, check, facets
+from course.checks.observe import Check, Facets, check, facets
 from course.checks.subjects import Problem, Scope, Subject, describe
 
 
-@partial(check, secret=True)
-def recipe(
+def recipe(subject: str | Subject, *args: Any, **options: Any) -> Check:
+    """That a recipe can be fitted on some given rows, and predicts the others. It earns nothing."""
+    return check(refit, secret=True)(
+        subject, *args, **{"part": "the recipe", "weight": 0} | options
+    )
+
+
+def beats(subject: str | Subject, *args: Any, **options: Any) -> Check:
+    """That a recipe, refitted on half of a private file, reaches a score on the other half."""
+    own = {"part": repr((args, options)), "weight": 1}
+    return check(threshold)(subject, *args, **own | options)
+
+
+def refit(
     answer: Any, scope: Scope, rows: pd.DataFrame | Subject, target: str, metric: str
 ) -> Facets:
-    """That a recipe can be fitted on some of these rows, and predicts the others."""
     table = scope.get(rows).dropna(subset=[target])
     is_kept = np.arange(len(table)) % 5 > 0
-    _predict(_refit(answer, table[is_kept], target), table[~is_kept].drop(columns=target), metric)
+    _predict(_fit(answer, table[is_kept], target), table[~is_kept].drop(columns=target), metric)
     return facets(value=exactly(True))
 
 
-@check
-def beats(answer: Any, scope: Scope, file: str, target: str, **goal: float) -> Facets:
-    """That a recipe, refitted on half of a private file, reaches a score on the other half."""
-    ((metric, threshold),) = goal.items()
+def threshold(answer: Any, scope: Scope, file: str, target: str, **goal: float) -> Facets:
+    ((metric, score),) = goal.items()
     table = View(file, (target,), is_split=True).load()
     known = table[target].notna()
     # The blanks have made a column of whole numbers or booleans into something else.
@@ -39,13 +47,13 @@ def beats(answer: Any, scope: Scope, file: str, target: str, **goal: float) -> F
     if taught[target].dtype.kind == "f" and (taught[target] % 1 == 0).all():
         taught = taught.astype({target: int})
     # Several thresholds share one fit.
-    fit = Subject("the refit", lambda _: _refit(answer, taught, target), (id(answer), file, target))
+    fit = Subject("the refit", lambda _: _fit(answer, taught, target), (id(answer), file, target))
     predicted = _predict(scope.get(fit), table[~known].drop(columns=target), metric)
-    wanted = {"file": file, "target": target, "metric": metric, "threshold": threshold}
+    wanted = {"file": file, "target": target, "metric": metric, "threshold": score}
     return facets(goal=measure(predicted) | {"goal": wanted})
 
 
-def _refit(answer: Any, table: pd.DataFrame, target: str) -> Model:
+def _fit(answer: Any, table: pd.DataFrame, target: str) -> Model:
     table = table.reset_index(drop=True)
     features, truth = table.drop(columns=target), table[target]
     # A recipe that draws random numbers gets the same ones in every run, and the notebook its own.

@@ -106,7 +106,11 @@ class Assessor:
         worst = min(each.credit for each in faults)
         found = replace(faults[0], credit=worst)
         checks = [self.key.checks[id] for id in thing.checks]
-        if not checks[0].called and any(map(self._is_fit, results)) and found.facet != "estimator":
+        if (
+            not checks[0].called
+            and any(map(self._is_fit, results))
+            and found.facet not in ("estimator", "settings")
+        ):
             # A model's coefficients show the cause, and its predictions only the effect.
             found = next((x for id, x in results.items() if self._is_fit(id) and x.words), found)
         elif self._is_constant(thing):

@@ -9,10 +9,12 @@ from authoring.churn import FIT, NAME, SECRET
 from support import run
 from term.helpers import succeed
 
+from course.instructor.assignment.questions import Answer
 from course.instructor.assignment.source import read_assignment
 from course.instructor.config.folder import CourseFolder
-from course.instructor.demo.students import BLANK, SimulatedStudent, hand_in
+from course.instructor.demo.students import SimulatedStudent, hand_in
 from course.instructor.gradebook.results import read_results
+from course.instructor.release.keys import stored_key
 
 # It keeps whatever rows it is given, and tries to show them in a later cell and in an error.
 CURIOUS_MODEL = """
@@ -71,7 +73,7 @@ def root(tmp_path_factory):
     settings.write_text('title = "STAT 210"\n' + settings.read_text())
     assignment = read_assignment(CourseFolder(root), NAME)
     for id, codes in STUDENTS.items():
-        answers = {name: type(BLANK)("own", code, 0) for name, code in codes.items()}
+        answers = {name: Answer("own", code, 0) for name, code in codes.items()}
         hand_in(assignment, SimulatedStudent(id, answers))
     succeed(root, "grade", NAME)
     return root
@@ -97,7 +99,7 @@ def holders(text, *folders):
 
 def test_the_solution_gets_full_marks_and_an_inverted_matrix_does_not(results):
     assert [each.points for each in results["solution"].values()] == [4, 4, 4, 4]
-    assert results["inverted"]["q2"].points < 4
+    assert results["inverted"]["q2"].points == 0
 
 
 def test_a_recipe_earns_the_thresholds_that_it_beats(results):
@@ -134,9 +136,14 @@ def test_nbgrader_fills_in_the_points_and_keeps_the_private_folder_back(tmp_path
     assert holders(f"{NAME} (16 points)", root / "release")
 
 
-def test_a_change_to_the_data_or_the_held_out_rows_outdates_the_key(root, tmp_path):
-    from course.instructor.release.keys import stored_key
+def test_nbgrader_stops_where_an_older_configuration_would_hand_out_the_private_folder(tmp_path):
+    config = churn.write(churn.start(tmp_path)) / "nbgrader_config.py"
+    config.write_text(config.read_text().replace("c.CourseDirectory.ignore", "# "))
+    assert "Add this line" in run("nbgrader", "generate_assignment", NAME, cwd=tmp_path, ok=False)
+    assert list(tmp_path.glob("release/**/*.csv")) == []
 
+
+def test_a_change_to_the_data_or_the_held_out_rows_outdates_the_key(root, tmp_path):
     copy = shutil.copytree(root, tmp_path / "copy", ignore=shutil.ignore_patterns("site"))
     for file in (copy / "data/churn.csv", copy / "source" / NAME / "private/holdout.csv"):
         assert stored_key(read_assignment(CourseFolder(copy), NAME))

@@ -104,7 +104,7 @@ def _withheld(call: ast.Call) -> View:
 
 def _beaten(call: ast.Call) -> View:
     given = _arguments(call, 1, ("file", "target"))
-    (metric,) = given.keys() - {"file", "target", "says", "weight"}
+    (metric,) = given.keys() - {"file", "target", "says", "part", "weight"}
     if metric not in METRICS or not isinstance(given[metric], int | float):
         raise ValueError(metric)
     return View(given["file"], (given["target"],), is_split=True)
