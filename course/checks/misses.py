@@ -212,7 +212,9 @@ def _labels(compared: Comparison) -> Iterator[Miss]:
         faults.append(f"has {count} not belong{named}")
     shared = len(ours) - lacking
     if not faults:
-        yield Miss(HALF, f"has the same {noun} more than once")
+        twice = [label for label in set(theirs) if theirs.count(label) > 1]
+        named = "" if is_private(compared.check) else f": {listed(sorted(twice))}"
+        yield Miss(HALF, f"has the same {noun} more than once{named}")
     off, credit = max(lacking, len(extra)), 0.0
     if not values or right >= shared:
         # A table with many columns too many may simply be the one that was given.

@@ -18,7 +18,7 @@ CASES = {
         {
             "a = 2.998": "rounded",
             "a = '2.99828'": "is text",
-            "a = y": "Series of shape",
+            "a = y[:9]": "Series of shape",
             "a = y.mean": "not been called",
             "a = float('nan')": "nan",
             "a = 1e308 * 10": "inf",
@@ -26,16 +26,16 @@ CASES = {
         },
     ),
     "checks.count('a')": ("a = 182490", ["a = np.float64(182490)"], {"a = 182491": "182491"}),
-    "checks.text('a')": ("a = 'Sat'", ["a = ' sat'", "a = ['Sat']"], {"a = 'Sun'": "'sun'"}),
+    "checks.text('a')": ("a = 'Sat'", ["a = ' sat'", "a = ['Sat']"], {"a = 'Sun'": "'Sun'"}),
     "checks.labels('a')": (
         "a = ['Yes', 'No']",
         ["a = {'No', 'Yes'}", "a = tips['smoker'].unique()", "a = {'No': 1, 'Yes': 2}.keys()"],
-        {"a = ['Yes']": "labels", "a = ['Yes', 'No', 'No']": "labels"},
+        {"a = ['Yes']": "labels", "a = ['Yes', 'No', 'No']": "`No`"},
     ),
     "checks.array('a')": (
         "a = y - y.mean()",
         ["a = list(y - y.mean())", "a = (y - y.mean()).to_frame()", "a = [y.values - y.mean()]"],
-        {"a = y.mean() - y": "other values", "a = y[1:]": "243 values", "a = X": "one column"},
+        {"a = y.mean() - y": "wrong sign", "a = y[1:]": "243 values", "a = X": "one column"},
     ),
     "checks.mapping('a')": (
         "a = tips.groupby('size')['tip'].mean()",
@@ -43,12 +43,12 @@ CASES = {
             "a = {float(n): y[X['size'] == n].mean() for n in range(6, 0, -1)}",
             "a = tips.groupby('size', as_index=False)['tip'].mean()",
         ],
-        {"a = tips.groupby('size')['tip'].median()": "for `1`, `2`, `3`."},
+        {"a = tips.groupby('size')['tip'].median()": "for `1`, `2`, `3` and others."},
     ),
     "checks.value('a')": (
         "a = (True, [1, 2])",
         ["a = [np.True_, np.array([1.0, 2.0])]"],
-        {"a = (False, [1, 2])": "not right", "a = (True, [2, 1])": "not right"},
+        {"a = (False, [1, 2])": "not right", "a = (True, [2, 1])": "another order"},
     ),
     "checks.frame('a')": (
         "a = tips[tips['size'] > 2]",
@@ -62,7 +62,7 @@ CASES = {
     "checks.matrix('a', constant=False)": (
         "a = X",
         ["a = np.column_stack([X['size'], np.ones(244), X['total_bill']])"],
-        {"a = X[::-1]": "other values", "a = y": "one-dimensional", "a = tips": "holds text"},
+        {"a = X[::-1]": "another order", "a = y": "one-dimensional", "a = tips": "holds text"},
     ),
     "checks.encoding('a')": (
         "a = OneHotEncoder().fit_transform(tips[['day']])",
@@ -118,11 +118,11 @@ CASES = {
             "a.add_shape(type='line', x0=0, x1=9, y0=c, y1=c + 9 * m)",
         ],
         {
-            f"{SCATTER})": "0 straight lines",
+            f"{SCATTER})": "no straight line",
             f"{SCATTER}).add_hline(3)": "wrong place",
             f"{SCATTER}); line = np.polyfit(X['total_bill'], y, 1)\n"
-            "a.add_scatter(x=[0, 0.01], y=np.polyval(line, [0, 0.01]))": "0 straight lines",
-            "a = px.scatter(tips, x='tip', y='total_bill')": "x axis",
+            "a.add_scatter(x=[0, 0.01], y=np.polyval(line, [0, 0.01]))": "no straight line",
+            "a = px.scatter(tips, x='tip', y='total_bill')": "axes swapped",
             "a = None": "before showing it",
         },
     ),
@@ -175,6 +175,30 @@ CASES = {
     ),
 }
 
+# Of one point. Every other wrong answer earns nothing.
+PART_MARKS = {
+    "a = 2.998": 0.75,
+    "a = (True, [2, 1])": 0.75,
+    "a = '2.99828'": 0.5,
+    "a = ['Yes']": 0.5,
+    "a = ['Yes', 'No', 'No']": 0.5,
+    "a = y.mean() - y": 0.75,
+    "a = tips[tips['size'] > 2].astype({'size': str})": 0.75,
+    "a = tips[tips['size'] > 2].assign(tip=lambda t: t['tip'].values[::-1])": 0.5,
+    "a = X[::-1]": 0.25,
+    "_, a, _, b = " + SPLIT.format("X, y", 1) + "; b = b[::-1]": 0.5,
+    f"{SCATTER})": 0.75,
+    f"{SCATTER}).add_hline(3)": 0.75,
+    f"{SCATTER}); line = np.polyfit(X['total_bill'], y, 1)\n"
+    "a.add_scatter(x=[0, 0.01], y=np.polyval(line, [0, 0.01]))": 0.75,
+    "a = px.scatter(tips, x='tip', y='total_bill')": 0.25,
+    "a = px.line(x=[1, 2, 3], y=[5, 3, 4])": 0.75,
+    "a = px.histogram(tips, x='tip')": 0.75,
+    "a = px.histogram(tips, x='tip', y='size', title='T')": 0.25,
+    "a = ['q', 'p']": 0.75,
+    "a = px.bar(x=['p', 'q'], y=[1, 3])": 0.5,
+}
+
 
 @pytest.mark.parametrize(
     ("check", "answer"), [(check, each) for check, case in CASES.items() for each in case[1]]
@@ -189,8 +213,10 @@ def test_another_form_of_the_solution_is_right(check, answer):
 )
 def test_a_wrong_answer_is_told_the_cause(check, answer):
     for verdict in verdicts(observed(check, CASES[check][0]), observed(check, answer)):
-        assert (verdict.status, verdict.points) == (Status.WRONG, 0)
+        assert verdict.status == Status.WRONG
         assert CASES[check][2][answer] in verdict.message
+    graded, _ = verdicts(observed(check, CASES[check][0]), observed(check, answer))
+    assert graded.points == PART_MARKS.get(answer, 0)
 
 
 @pytest.mark.parametrize("blank", ["", "a = ...", "def a(v):\n    'Returns the sum.'"])

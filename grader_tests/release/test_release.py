@@ -117,12 +117,7 @@ AUTHORS_ERRORS = {
     "uses `len`": question("a", "a = abs", "checks.number(checks.call('a', len('ab')))"),
     "has no answer cell": FIRST[1:],
     "Duplicate grade id": FIRST + [FIRST[0] | {"id": "copy"}],
-    "chain of more than 3": FIRST
-    + [
-        each
-        for name, parent in ("ba", "cb", "dc")
-        for each in question(name, f"{name} = {parent}", notes=BUILDS.format(parent))
-    ],
+    "negative weight": question("a", "a = 1", 'checks.number("a", weight=-1)'),
 }
 
 

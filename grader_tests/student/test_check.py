@@ -2,14 +2,18 @@
 
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 from publish.helpers import RIGHT, WRONG, answered, homework, make_course, read_cells
 from support import cell, course, write_notebook
 
+from course.errors import CourseError
 from course.instructor.config.folder import CourseFolder
 from course.instructor.grade.classroom import grade_class
 from course.notebook import CARD_TYPE
+from course.selfcheck.handout import notebooks_to_check
+from course.selfcheck.review import QuestionState, Review
 
 
 @pytest.fixture(scope="module")
@@ -127,6 +131,28 @@ def test_a_wrong_answer_fails_with_its_explanation(folder, blank):
 )
 def test_what_would_cost_points_is_named(broken, name, message):
     assert message in broken[name]
+
+
+def test_a_notebook_outside_its_folder_is_not_called_sound(blank, tmp_path):
+    write_notebook(tmp_path / "strayed.ipynb", answered(blank, RIGHT))
+    write_notebook(tmp_path / "notes.ipynb", [cell("1 + 1")])
+    output = course("check", "strayed.ipynb", "notes.ipynb", cwd=tmp_path, ok=False)
+    assert "1 unchecked" in output and "Nothing was checked" in output
+    assert "no problems" not in output
+
+
+@pytest.mark.parametrize("states", [["right", "wrong"], ["right", "unchecked"], []])
+def test_only_sound_work_has_no_problems(states):
+    found = Review([QuestionState("q", state) for state in states])
+    assert not found.is_sound and "no problems" not in found.summary
+
+
+def test_a_short_name_finds_its_homework(folder, monkeypatch):
+    for place in (folder.parent, folder):
+        monkeypatch.chdir(place)
+        assert [path.name for path in notebooks_to_check([Path("hw2")])] == ["hw2-later.ipynb"]
+        with pytest.raises(CourseError, match="any of hw1-averages, hw2-later"):
+            notebooks_to_check([Path("hw")])
 
 
 def test_a_mistyped_name_is_explained(tmp_path):

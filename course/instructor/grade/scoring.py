@@ -132,7 +132,8 @@ def _judge_plain(outline: Outline, points: float, run: CellRun) -> tuple[Verdict
 
 def _explain(verdict: Verdict, work: Runs, may_quote: bool) -> Verdict:
     """Tell work that failed from no work, and name the error in the student's own cell."""
-    if verdict.status is Status.RIGHT or verdict.points or verdict.is_known_mistake:
+    is_scored_by_test = verdict.points and not verdict.signature
+    if verdict.status is Status.RIGHT or is_scored_by_test or verdict.is_known_mistake:
         return verdict
     for cell, run in work.items():
         if run.ending is not Ending.FINISHED:
@@ -141,7 +142,7 @@ def _explain(verdict: Verdict, work: Runs, may_quote: bool) -> Verdict:
                 cause = (
                     f"This cell raised {run.error if hasattr(builtins, run.error) else 'an error'}."
                 )
-            found = verdict.message if verdict.signature else ""
+            found = verdict.message if verdict.signature or verdict.waits_for else ""
             message = f"{found} Your cell did not finish. {cause[:400]}"
             return replace(verdict, status=Status.WRONG, message=message.strip())
     return replace(verdict, status=Status.WRONG) if work else verdict
