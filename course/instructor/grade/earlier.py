@@ -51,7 +51,10 @@ class Held:
                 self._prepared = [None]
                 with suppress(CourseError):
                     then = Assignment(
-                        now.folder, now.name, {self.change.old.stem: self.written}, now.files
+                        now.folder,
+                        now.name,
+                        {self.change.old.stem: self.written},
+                        now.files | now.private.files,
                     )
                     then.outlines  # noqa: B018
                     self._prepared = [(then, record(then, sandbox) if then.questions else Key({}))]

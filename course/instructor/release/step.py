@@ -57,7 +57,7 @@ def release(assignment: Assignment, key: Key) -> list[str]:
     """Rewrite whatever is stale. Returns what that means for those who have the last release."""
     folder, files = assignment.folder, released_files(assignment)
     # Simulated data never reaches the committed release/.
-    downloaded = any(datasets.CATALOGUE[name].url for name in key.data)
+    downloaded = any(map(datasets.is_downloaded, key.data))
     if assignment.questions and not (downloaded and datasets.is_simulated(folder.root)):
         files[FINGERPRINT_FILE] = fingerprint(assignment, key).to_bytes()
     target = folder.path("release", assignment.name)
