@@ -39,9 +39,11 @@ def settle(
                 if not flags or result.score is None:
                     continue
                 settled.append(facts.student)
-                if keep and cause is Cause.ATTEMPT:
-                    going_back[facts.student] = flags[0].rival
+                if cause is Cause.ATTEMPT and (keep or facts.history.grounds):
+                    going_back[facts.student] = flags[0].rival if keep else None
                     continue
+                if keep and cause is Cause.REGRADE:
+                    decisions.give_back(book, rules, facts, result)
                 for flag in flags:
                     decisions.decide(book, rules, facts, flag, keep, cause)
                 # Accepting what these questions now earn is consent to the lower total.
@@ -52,15 +54,20 @@ def settle(
                         decisions.decide(book, rules, after, left[0], keep, cause)
         attempts = Attempts(assignment)
         for student, number in going_back.items():
-            attempts.choose(student, number)
+            attempts.choose(student, number, for_now=True)
         for student in settled if cause is Cause.GONE and not keep else ():
             attempts.remove_pages(student)
     return settled
 
 
 def unsettle(folder: CourseFolder, name: str, cause: Cause, students: list[str]) -> None:
-    with folder.locked(), connect(folder) as db:
-        decisions.undo(Book(db, name, students or None), cause)
+    with folder.locked():
+        with connect(folder) as db:
+            decisions.undo(Book(db, name, students or None), cause)
+        attempts = Attempts(read_assignment(folder, name))
+        for student in (students or submitters(folder, name)) if cause is Cause.ATTEMPT else ():
+            if attempts.load(student).grounds:
+                attempts.choose(student, None)
 
 
 def rename(folder: CourseFolder, old: str, new: str) -> None:

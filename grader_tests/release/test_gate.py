@@ -56,8 +56,12 @@ SLIPS = {
     "another word": task(TASK.replace("MARK SCHEME", "MARKING SCHEME")),
     "a rubric": task(TASK.replace("MARK SCHEME", "RUBRIC")),
     "no beginning": task(TASK.replace("=== BEGIN MARK SCHEME ===", "")),
+    "misspelt": plain_test("### BEGIN HIDEN TESTS\nassert 1\n### END HIDEN TESTS"),
+    "out of order": plain_test("### HIDDEN TESTS BEGIN\nassert 1\n### HIDDEN TESTS END"),
+    "a comment": cell("Which is larger? <!-- Answer: b -->", "markdown"),
     "singular": plain_test("### BEGIN HIDDEN TEST\nassert 1\n### END HIDDEN TEST"),
     "underscores": plain_test("# begin_hidden_tests\nassert 1\n# end_hidden_tests"),
+    "a copy": cell(f"{RIGHT}  # secret_route"),
     "ordinary cell": cell("# Begin solution\nx = 1\n# End solution"),
 }
 
@@ -85,6 +89,9 @@ FILES = {
     "draft.json.gz": gzip.compress,
     "hw1-averages.ipynb.bak": lambda notebook: notebook,
     "hw1-averages.pdf": lambda notebook: b"%PDF-1.7",
+    "Untitled.ipynb": lambda notebook: json.dumps(
+        json.loads(notebook) | {"cells": [cell(f"x = 1\n{ANSWER.decode()}") | {"id": "a"}]}
+    ).encode(),
     "tried.py": lambda notebook: ANSWER,
     "tried.txt": lambda notebook: ANSWER.decode().encode("utf-16"),
     "page.html": lambda notebook: b"<b>" + ANSWER.replace(b" = ", b"</b> = <i>"),
@@ -100,6 +107,14 @@ def test_a_file_that_holds_or_may_hide_private_text_is_refused_by_name(root, nam
     (root / SOURCE / name).write_bytes(FILES[name]((root / SOURCE / NOTEBOOK).read_bytes()))
     for message in refusals(root):
         assert f"{SOURCE}/{name}" in message
+
+
+def test_short_private_lines_are_known_where_they_stand_together(root):
+    answer = cell("### BEGIN SOLUTION\nmost = max(prices)\n### END SOLUTION", id="a", solution=True)
+    test = plain_test("### BEGIN HIDDEN TESTS\nassert most == 18\n### END HIDDEN TESTS")
+    write_notebook(root / SOURCE / NOTEBOOK, homework(extra=[answer, test]))
+    (root / SOURCE / "check.py").write_text("most = max(prices)\nassert most == 18")
+    assert all("check.py holds the private text" in message for message in refusals(root))
 
 
 def test_what_may_not_be_handed_out_is_still_graded_and_is_not_beside_students_code(root):

@@ -199,3 +199,52 @@ def test_nbgraders_export_has_current_penalties(term):
     shutil.copy(REPO / "nbgrader_config.py", term.root)
     term.write("course.toml", DEADLINE + "[handed_in.ps1]\nada = 2020-03-04")
     assert theirs() == pytest.approx(8)
+
+
+@pytest.fixture
+def kept(term):
+    """The 4-point test is tightened so that both fail it, and their scores are kept."""
+    edit(term, replacing=[("spread == 8", "spread == 8 and total"), ("total = None", "total = 1")])
+    term.course("grade", "ps1")
+    term.course("settle", "ps1", "regrade", "--keep")
+    assert term.standings() == {"ada": ("13", "graded"), "bo": ("6", "graded")}
+    return term
+
+
+@pytest.mark.parametrize(
+    ("setting", "scores"),
+    [
+        ('[full_marks]\nps1 = ["q4"]', ["15", "14"]),
+        ('[dropped]\nps1 = ["q4"]', ["7", "6"]),
+        ('[full_marks]\nps1 = ["q3"]', ["13", "6"]),
+        ('[dropped]\nps1 = ["q3"]', ["9", "2"]),
+    ],
+)
+def test_kept_points_belong_to_their_question(kept, setting, scores):
+    kept.write("course.toml", setting)
+    assert list(kept.standings().values()) == [(score, "graded") for score in scores]
+
+
+def test_a_kept_score_follows_later_marks_and_can_be_taken_back(kept):
+    for mark, score in ((8, "15"), (1, "8"), (6, "13")):
+        kept.mark("ada", "q4", mark)
+        assert kept.standings()["ada"] == (score, "graded")
+    kept.course("settle", "ps1", "regrade", "--undo")
+    kept.course("settle", "ps1", "regrade")
+    assert kept.standings() == {"ada": ("9", "graded"), "bo": ("2", "graded")}
+
+
+def test_keeping_a_score_whose_question_has_gone_makes_up_its_share(term):
+    edit(term, without=["q3"])
+    term.course("grade", "ps1")
+    term.course("settle", "ps1", "regrade", "--keep")
+    score, status = term.standings()["ada"]
+    assert (float(score), status) == (pytest.approx(13 / 31 * 27, abs=1e-4), "graded")
+
+
+def test_a_waiver_whose_id_passes_to_another_question_is_flagged_until_it_is_mended(term):
+    term.write("course.toml", '[full_marks]\nps1 = ["q2"]')
+    edit(term, without=["q1"], replacing=renumbering("plain"))
+    assert "course.toml waives q2" in section(term.course("grade", "ps1"), "Flagged: waiver")[0]
+    term.write("course.toml", '[full_marks]\nps1 = ["q1"]')
+    assert not section(term.course("status", "ps1"), "Flagged: waiver")

@@ -350,3 +350,44 @@ def test_an_ordinary_term_raises_no_flag(term, system):
             term.mark(id, "q4", 6)
     assert [status for _, status in term.standings().values()] == ["graded"] * 3 + ["missing"]
     assert "Next: course feedback ps1" in term.course("status")
+
+
+def on_time_then_late(term, first, second):
+    term.enrol()
+    term.write("course.toml", DEADLINE)
+    term.collect({blackboard("bo", "03-01"): first, blackboard("bo", "03-09"): second})
+    return graded(term, "bo")
+
+
+def test_going_back_to_an_attempt_can_be_undone_and_is_reviewed_when_its_grounds_change(term):
+    assert on_time_then_late(term, weak(term), term.work())[1] == "flagged"
+    term.course("settle", "ps1", "attempt", "--keep")
+    assert graded(term, "bo") == ("3", "graded")
+    term.course("settle", "ps1", "attempt", "--undo")
+    assert graded(term, "bo")[1] == "flagged"
+    term.course("settle", "ps1", "attempt", "--keep")
+    term.write("course.toml", DEADLINE + "[extensions.ps1]\nbo = 2020-03-20")
+    assert graded(term, "bo") == ("3", "flagged")
+    term.course("settle", "ps1", "attempt", "--keep")
+    assert graded(term, "bo") == ("3", "graded")
+    term.collect({blackboard("bo", "03-10"): term.work("again")})
+    assert graded(term, "bo") == ("3", "flagged")
+    term.course("settle", "ps1", "attempt")
+    assert graded(term, "bo") == ("7", "graded")
+
+
+@pytest.mark.parametrize(("heading", "score"), [("full_marks", "7"), ("dropped", "3")])
+def test_mending_a_question_late_costs_nothing_once_it_is_waived(term, heading, score):
+    on_time_then_late(term, weak(term), term.work())
+    term.write("course.toml", DEADLINE + f'[{heading}]\nps1 = ["q3"]')
+    assert term.standings()["bo"] == (score, "graded")
+
+
+def test_a_withdrawn_attempt_holds_up_no_score(term):
+    term.enrol()
+    term.collect({blackboard("bo", "03-01"): term.work()})
+    assert graded(term, "bo") == ("7", "graded")
+    term.collect({blackboard("bo", "03-02"): weak(term)})
+    assert graded(term, "bo") == ("7", "flagged")
+    term.course("attempts", "ps1", "bo", "--withdraw", 1)
+    assert graded(term, "bo") == ("3", "graded")

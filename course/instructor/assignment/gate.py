@@ -30,7 +30,8 @@ _CLOSED = (b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd")
 _LARGEST = 1024 * MB
 _DEEPEST = 4
 # A solution with fewer letters and digits may turn up in any file by chance.
-_SHORTEST = 24
+_SHORTEST, _SHORTEST_PIECE = 24, 8
+_ASIDE = re.compile(r"(?i)<!--\W*(?:model )?(?:answer|solution|rubric|marking)s? *[:=]\s*\S")
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,11 @@ def check_text(cell: Cell, shown: str, regions: Regions) -> None:
             f"{_label(cell)} would show students `{marker}` and what goes with it. Spell each "
             f"marker exactly, in a cell of the right type: {', '.join(regions.markers)}."
         )
+    if cell.kind == "markdown" and _ASIDE.search(shown):
+        raise CourseError(
+            f"{_label(cell)} holds an answer in an HTML comment, which students can read. Move it "
+            "between the markers of a mark scheme."
+        )
     if looks_like_notes(shown):
         raise CourseError(
             f"{_label(cell)} holds an author's notes, which students would see. Make it a raw "
@@ -94,7 +100,7 @@ def shown_attachments(cell: Cell, shown: str) -> dict[str, dict[str, str]]:
 
 
 class Inspector:
-    """Looks in an assignment's other files for its private text."""
+    """Looks for an assignment's private text in its other files and its unmarked cells."""
 
     def __init__(self, written: dict[str, Notebook], regions: Regions) -> None:
         self._regions, self._stems = regions, set(written)
@@ -103,12 +109,38 @@ class Inspector:
             shown, hidden = regions.split(cell.source, solutions=True)
             if is_notes(cell) or (cell.is_solution and not hidden):
                 shown, hidden = "", cell.source
-            public.append(letters(shown))
+            public.append((letters(shown), cell))
             private.append((letters(hidden), cell))
-        given = b"".join(public)
-        self._private = {
-            text: cell for text, cell in private if len(text) >= _SHORTEST and text not in given
+        # A scratch notebook makes nothing public, nor does a cell that nobody has marked up.
+        self._drafts = [x for x in written.values() if not any(c.name for c in x.cells)]
+        drafted = {id(cell) for notebook in self._drafts for cell in notebook.cells}
+        marked = b"".join(text for text, cell in public if cell.name)
+        self._unmarked = [(text, cell) for text, cell in public if not cell.name]
+        given = b"".join(text for text, cell in public if id(cell) not in drafted)
+        pieces = {text: cell for text, cell in private if len(text) >= _SHORTEST_PIECE}
+        self._private = {text: cell for text, cell in pieces.items() if text not in given}
+        self._secret = {
+            text: cell
+            for text, cell in pieces.items()
+            if len(text) >= _SHORTEST and text not in marked and not is_notes(cell)
         }
+
+    def refuse_copies(self, notebook: Notebook) -> None:
+        """A worked example may well contain a solution's code, but it is more than that code."""
+        if any(notebook is each for each in self._drafts) and (
+            original := self._quoted("".join(cell.source for cell in notebook.cells))
+        ):
+            raise CourseError(
+                f"it holds the private text of {_label(original).lower()}. Move it out of source/."
+            )
+        own = {id(cell) for cell in notebook.cells}
+        for text, cell in (each for each in self._unmarked if id(each[1]) in own):
+            for secret, original in self._secret.items():
+                if secret == text or (original.kind == "markdown" and secret in text):
+                    raise CourseError(
+                        f"{_label(cell)} repeats the private text of {_label(original).lower()}. "
+                        "Delete it, or if it is for students, make it Read-only."
+                    )
 
     def objection(self, name: str, path: Path) -> str:
         """Why a file may not leave, as the rest of a sentence about it. Empty if it may."""
@@ -139,10 +171,14 @@ class Inspector:
             text = re.sub(r"<[^<>]*>", "", text)
         if marker := self._regions.find_marker(text):
             yield f"holds `{marker}`{inside}"
+        if cell := self._quoted(text):
+            yield f"holds the private text of {_label(cell).lower()}{inside}"
+
+    def _quoted(self, text: str) -> Cell | None:
+        """Short pieces count where several are there together."""
         plain = letters(text) if self._private else b""
-        for private, cell in self._private.items():
-            if private in plain:
-                yield f"holds the private text of {_label(cell).lower()}{inside}"
+        found = [each for each in self._private if each in plain]
+        return self._private[max(found, key=len)] if len(b"".join(found)) >= _SHORTEST else None
 
 
 def _members(name: str, content: bytes) -> Iterator[tuple[str, IO[bytes]]] | None:

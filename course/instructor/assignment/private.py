@@ -2,6 +2,7 @@
 
 import html
 import re
+from difflib import get_close_matches
 
 from course.instructor.config.folder import CourseFolder
 from course.notebook.cells import COLOUR_CODE
@@ -13,6 +14,8 @@ _NEAR_MARKER = (
     r"(?:begin|start|end)[ _-]*(?:of[ _-]+)?"
     r"(?:solutions?|hidden(?:[ _-]*\w+)?|mark(?:ing)?[ _-]*s\w+|rubric|model[ _-]*answer)"
 )
+# A line of a few words in capitals, which may be a marker that is misspelt or out of order.
+_HEADLINE = re.compile(r"(?m)^[#=<!\- ]+([A-Z][A-Z _]{6,30}[A-Z])[#=>\- ]*$")
 
 
 class Regions:
@@ -65,7 +68,17 @@ class Regions:
             is_alone = not any(map(str.isalnum, before + after))
             if is_alone or found[0].isupper() or before.rstrip().endswith(("###", "==", "--")):
                 return found[0]
+        known = [_sorted_words(marker) for marker in self.markers]
+        for line in _HEADLINE.findall(text):
+            if re.search("BEGIN|END", line) and get_close_matches(
+                _sorted_words(line), known, cutoff=0.85
+            ):
+                return str(line)
         return ""
+
+
+def _sorted_words(text: str) -> str:
+    return " ".join(sorted(re.findall("[A-Z]+", text.upper())))
 
 
 def letters(text: str) -> bytes:

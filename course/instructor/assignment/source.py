@@ -148,6 +148,7 @@ class Assignment:
         for stem, (_, released) in self._generated.items():
             with self._blaming(stem):
                 refuse_other_points(self.sources[stem].cells, self.regions)
+                self._inspector.refuse_copies(self.written[stem])
                 notebooks[stem] = gate.pass_notebook(self.sources[stem], released, self.regions)
         return gate.Handout(notebooks, *self._passed_files())
 

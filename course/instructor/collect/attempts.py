@@ -19,6 +19,7 @@ from course.instructor.gradebook.attempts import (
 )
 from course.instructor.gradebook.database import connect
 from course.instructor.gradebook.results import read_schedule
+from course.instructor.gradebook.standing import grounds
 from course.instructor.gradebook.students import id_problem
 from course.instructor.submitted import TIMESTAMP, submitted_files
 
@@ -114,19 +115,20 @@ class Attempts:
         history.fetched = time
         write_history(self._place(student), history)
 
-    def choose(self, student: str, number: int | None) -> None:
-        """With no number, the one handed in last counts again."""
+    def choose(self, student: str, number: int | None, for_now: bool = False) -> None:
+        """With no number, the last counts again. A choice `for_now` is reviewed if that changes."""
         history = self.load(student)
         if number is not None:
             self._numbered(student, history, number).withdrawn = False
         history.chosen = number
+        history.grounds = grounds(student, history, self.schedule) if for_now and number else ""
         self.save(student, history)
 
     def withdraw(self, student: str, number: int) -> None:
         history = self.load(student)
         self._numbered(student, history, number).withdrawn = True
         if history.chosen == number:
-            history.chosen = None
+            history.chosen, history.grounds = None, ""
         if history.current == number:
             self.remove_pages(student)
         self.save(student, history)
@@ -189,7 +191,7 @@ class Attempts:
             attempt.receipts[0] = replace(receipt, channel=order.channel, rank=order.rank)
 
     def _prefer(self, history: History, attempt: Attempt) -> None:
-        attempt.withdrawn = False
+        attempt.withdrawn, history.grounds = False, ""
         is_last = attempt is self.schedule.in_order(history)[-1]
         history.chosen = None if is_last and history.chosen != attempt.number else attempt.number
 

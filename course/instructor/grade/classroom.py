@@ -1,8 +1,6 @@
 """Grades whatever is new or changed in a class, and stores it in batches meanwhile."""
 
 import errno
-import hashlib
-import json
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -22,7 +20,7 @@ from course.instructor.gradebook.book import Book
 from course.instructor.gradebook.database import connect
 from course.instructor.gradebook.deadlines import Schedule
 from course.instructor.gradebook.flags import Cause, Flag
-from course.instructor.gradebook.records import Comparison, Grading, StudentResult
+from course.instructor.gradebook.records import Comparison, Grading, Outcome, StudentResult
 from course.instructor.gradebook.register import read_editions, register
 from course.instructor.gradebook.results import read_facts, read_results, work_handed_in
 from course.instructor.gradebook.standing import Facts, awaits_grading, rivals, what_changed
@@ -198,14 +196,10 @@ class _ClassRun:
 
 
 def _comparison(grading: Grading) -> Comparison:
-    outcomes = [
-        each.work if each.result.points is None else each.result.points for each in grading.answers
-    ]
-    worth = sum(
-        each.result.max_points if each.result.points is None else each.result.points
-        for each in grading.answers
+    results = ((each.result, each.work) for each in grading.answers)
+    return Comparison(
+        Outcome(x.id, work if x.points is None else x.points, x.max_points) for x, work in results
     )
-    return Comparison(hashlib.sha256(json.dumps(outcomes).encode()).hexdigest()[:16], worth)
 
 
 def _with_changes(

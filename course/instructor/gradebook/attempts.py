@@ -62,6 +62,8 @@ class History:
     # The attempt that is in submitted/, and the one that the instructor wants there.
     current: int | None = None
     chosen: int | None = None
+    # Where that choice settled a flag: what it rested on.
+    grounds: str = ""
     # When the student's repository was last fetched, and the digest of the work in it.
     fetched: datetime | None = None
     head: str = ""

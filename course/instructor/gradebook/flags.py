@@ -12,6 +12,7 @@ class Cause(StrEnum):
     CONFINEMENT = "confinement"
     FORGERY = "forgery"
     VERSION = "version"
+    WAIVER = "waiver"
     TIME = "time"
     ATTEMPT = "attempt"
     REGRADE = "regrade"
@@ -62,6 +63,11 @@ ADVICE = {
         _ACCEPT,
         "",
     ),
+    Cause.WAIVER: (
+        "Questions were renumbered. Check the ids under [full_marks] and [dropped] in course.toml.",
+        "takes them as they stand",
+        "",
+    ),
     Cause.TIME: (
         "The penalty depends on a time that is not known. Collect again with --at or with Moodle's "
         "worksheet, list times under [handed_in], or set left_to_lms = true under [late].",
@@ -76,7 +82,7 @@ ADVICE = {
     Cause.REGRADE: (
         "A final score would fall, and stays as it was until you decide.",
         "lowers them",
-        "lets the earlier scores stand",
+        "gives the lost points back as marks",
     ),
     Cause.POINTS: (
         "A mark does not fit what its question is now worth.",

@@ -32,7 +32,7 @@ def show_nbgrader(
         own, score = copies[result.student], result.score or 0
         whole = total(list(raw.values()))
         shown = max(0, total([whole, *(-(row["late_submission_penalty"] or 0) for row in own)]))
-        if abs(shown - score) > 1e-6:
+        if abs(shown - score) > 1e-6 and not result.is_held:
             result.was = shown
         # nbgrader has one place for whatever parts the total from the sum of the questions.
         share = rules.schedule.penalty(result.student, 1e6, result.handed_in) / 1e6

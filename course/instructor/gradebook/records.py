@@ -7,7 +7,7 @@ from math import inf
 from typing import NamedTuple
 
 from course.instructor.gradebook.flags import Flag
-from course.verdict import Status
+from course.verdict import Status, Waiver
 
 # A notebook's name and a cell's.
 CellKey = tuple[str, str]
@@ -85,11 +85,29 @@ class GradedAnswer:
     commented: list[str]
 
 
-class Comparison(NamedTuple):
-    # Equal for attempts with the same automatic points and the same written answers.
-    digest: str
-    # The most that it could earn, once marked.
-    worth: float
+class Outcome(NamedTuple):
+    """How an attempt did on one question."""
+
+    id: str
+    # Its automatic points, or the digest of a written answer that waits for a marker.
+    result: float | str
+    max_points: float
+
+
+class Comparison(list[Outcome]):
+    """Equal for attempts with the same automatic points and the same written answers."""
+
+    @property
+    def worth(self) -> float:
+        """The most that it could earn, once marked."""
+        return sum(x.max_points if isinstance(x.result, str) else x.result for x in self)
+
+    def under(self, waivers: dict[str, Waiver]) -> "Comparison":
+        return Comparison(
+            each._replace(result=each.max_points) if each.id in waivers else each
+            for each in self
+            if waivers.get(each.id) is not Waiver.DROPPED
+        )
 
 
 @dataclass
@@ -126,6 +144,8 @@ class Snapshot:
     conditions: dict[str, str]
     attempt: int | None
     automatic: float
+    # The share of its points that each test gave, by the cell's lasting id.
+    shares: dict[str, float]
 
     @property
     def share(self) -> float:
@@ -142,14 +162,14 @@ class StudentResult:
     # After the late penalty. None where there is no result, which is not a score of 0.
     score: float | None = None
     penalty: float = 0
-    # Whether it is an earlier score, which stands in place of a lower one.
+    # Whether it is an earlier score, which stands in place of a lower one until that is settled.
     is_held: bool = False
     # The work existed by the first time, and the penalty is reckoned from the second.
     submitted: datetime | None = None
     handed_in: datetime | None = None
     # Its score when last shown, if that has changed since, and why.
     was: float | None = None
-    why: str = "a change to course.toml or to a time"
+    why: str = "a change to course.toml, a time or a mark"
     questions: list[QuestionResult] = field(default_factory=list)
     # For the instructor to act on.
     flags: list[Flag] = field(default_factory=list)

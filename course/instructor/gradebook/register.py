@@ -42,7 +42,11 @@ def register(assignment: Assignment) -> None:
                 "WHERE source IS NULL AND id IN (SELECT submission FROM our_member)",
                 source="outdated" if has_changed(book, assignment) else assignment.digest,
             )
-            insert(db, "course_assignment", name=assignment.name, source=assignment.digest)
+            book.run(
+                "INSERT INTO course_assignment (name, source) VALUES (:assignment, :source) "
+                "ON CONFLICT DO UPDATE SET source = :source, unsolved = '[]'",
+                source=assignment.digest,
+            )
         _register_cells(book, assignment)
         _register_edition(book, assignment, released)
 
@@ -93,6 +97,7 @@ def _register_cells(book: Book, assignment: Assignment) -> None:
         if _kinds(cell.master)
     }
     moved = _identify(book, worded)
+    _note_waivers(book, assignment, {name for _, name in moved & points.keys()})
     notebooks = _register_notebooks(book, assignment, cells)
     for key, id in stored.items():
         if key not in wanted or key[:2] in moved:
@@ -120,6 +125,16 @@ def _register_cells(book: Book, assignment: Assignment) -> None:
                 # Until it is graded again, nobody knows whether the mark still fits the answer.
                 last = history[key][-1]
                 set_live(book, entries[student][key], as_mark(last), last["work"] is not None)
+
+
+def _note_waivers(book: Book, assignment: Assignment, reassigned: set[str]) -> None:
+    """course.toml names a question by its id, and nothing shows whether it was brought in line."""
+    (stored,) = book.run("SELECT reassigned FROM course_assignment WHERE name = :assignment")
+    waived = (reassigned | set(json.loads(stored[0]))) & assignment.waivers.keys()
+    book.run(
+        "UPDATE course_assignment SET reassigned = :ids WHERE name = :assignment",
+        ids=json.dumps(sorted(waived)),
+    )
 
 
 def _kinds(cell: Cell) -> list[str]:

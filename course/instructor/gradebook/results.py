@@ -17,6 +17,7 @@ from course.instructor.gradebook.records import (
     Comparison,
     GradedAnswer,
     Grading,
+    Outcome,
     QuestionResult,
     Snapshot,
     StudentResult,
@@ -114,8 +115,11 @@ def read_schedule(folder: CourseFolder, db: Connection, assignment: str) -> Sche
 def _rules(book: Book, assignment: Assignment, everyone: list[Facts]) -> Rules:
     folder, name = assignment.folder, assignment.name
     rules = Rules(name, book.worth(), read_schedule(folder, book.db, name), assignment.waivers)
-    for (stored,) in book.run("SELECT unsolved FROM course_assignment WHERE name = :assignment"):
-        rules.unsolved = {(notebook, id): why for notebook, id, why in json.loads(stored)}
+    for row in book.run("SELECT * FROM course_assignment WHERE name = :assignment"):
+        rules.unsolved = {(notebook, id): why for notebook, id, why in json.loads(row["unsolved"])}
+        for id in sorted(set(json.loads(row["reassigned"])) & rules.waivers.keys()):
+            text = f"course.toml waives {id}, and that id has since passed to another question."
+            rules.flags.append(Flag(Cause.WAIVER, text))
     honest = [x for x in everyone if all(f.cause is not Cause.FORGERY for f in x.grading.flags)]
     rules.passed = {
         key
@@ -135,7 +139,10 @@ def _grading(row: Row, answers: list[Row]) -> Grading:
     grading = Grading(row["content"] or "", retry=bool(row["retry"]), attempt=row["attempt"])
     grading.notes, grading.scored = json.loads(row["notes"]), bool(row["scored"])
     grading.conditions = json.loads(row["conditions"])
-    grading.compared = {int(n): Comparison(*x) for n, x in json.loads(row["compared"]).items()}
+    grading.compared = {
+        int(number): Comparison(Outcome(*x) for x in outcomes)
+        for number, outcomes in json.loads(row["compared"]).items()
+    }
     grading.flags = [
         Flag(Cause(flag["cause"]), flag["text"], tuple(flag.get("questions", ())))
         for flag in json.loads(row["flags"])

@@ -61,7 +61,9 @@ CREATE TABLE IF NOT EXISTS course_deadline (assignment TEXT PRIMARY KEY);
 
 -- The digest of the source that nbgrader's tables stand for, and the tests that its solution fails.
 CREATE TABLE IF NOT EXISTS course_assignment (
-    name TEXT PRIMARY KEY, source TEXT, unsolved TEXT NOT NULL DEFAULT '[]');
+    name TEXT PRIMARY KEY, source TEXT, unsolved TEXT NOT NULL DEFAULT '[]',
+    -- The ids that were waived when they passed to another question.
+    reassigned TEXT NOT NULL DEFAULT '[]');
 -- Each form in which students may have been given an assignment, with the last source behind it.
 CREATE TABLE IF NOT EXISTS course_edition (
     assignment TEXT, digest TEXT, released TEXT, written TEXT, PRIMARY KEY (assignment, digest));

@@ -131,6 +131,12 @@ def rivals(
     return [found[each] for each in sorted(found)]
 
 
+def grounds(student: str, history: History, schedule: Schedule) -> str:
+    """What a decision to go back to an earlier attempt rests on."""
+    last = schedule.in_order(history)[-1]
+    return f"{last.number} {schedule.penalty(student, 100, schedule.window(last).earliest):g}"
+
+
 def total(points: list[float]) -> float:
     return round(float(sum(points)), 9)
 
@@ -197,11 +203,11 @@ def _add_scores(result: StudentResult, facts: Facts, rules: Rules) -> None:
 
     if fall := _fall(facts, rules, total([*ceiling.values(), -penalty(ceiling, window.earliest)])):
         about_time = [each for each in about_time if each.cause is not fall.cause] + [fall]
-        if facts.final and facts.decision(fall) is not False:
+        if facts.final and facts.decision(fall) is _UNSETTLED:
             held = min(facts.final.score, round(facts.final.share * result.max_score, 9))
             if held > result.score:
                 result.score, result.is_held = held, True
-                result.notes.append(f"Your earlier score of {held:g} stands.")
+                result.notes.append(f"Your score is held at {held:g} while a change is reviewed.")
     by_marks = (Cause.POINTS, Cause.OVERRULED)
     result.flags = [
         flag
@@ -255,11 +261,16 @@ def _handed_in(facts: Facts, rules: Rules) -> tuple[Window, list[Flag]]:
     """When the work counts as handed in, given the student's other attempts."""
     schedule, student, attempt = rules.schedule, facts.student, facts.attempt
     window = schedule.window(attempt) if attempt else Window(facts.timestamp, facts.timestamp)
-    compared, flags = facts.grading.compared, []
-    own = compared.get(attempt.number) if attempt else None
-    others = (
-        rivals(student, facts.history, attempt, schedule, not own.worth) if attempt and own else []
-    )
+    unwaived = facts.grading.compared
+    compared, flags = {number: each.under(rules.waivers) for number, each in unwaived.items()}, []
+    own, others = compared.get(attempt.number) if attempt else None, []
+    if attempt and own:
+        is_blank = not unwaived[attempt.number].worth
+        others = rivals(student, facts.history, attempt, schedule, is_blank)
+    history = facts.history
+    if history.grounds and history.grounds != grounds(student, history, schedule):
+        text = f"You went back to attempt {history.chosen}. The last or its lateness has changed."
+        flags.append(Flag(Cause.ATTEMPT, text, rival=history.chosen))
     alike = [each for each in others if compared.get(each.number) == own]
     if alike:
         window = min(window, schedule.window(alike[0]), key=lambda each: each.end)
@@ -312,9 +323,10 @@ def _fall(facts: Facts, rules: Rules, at_best: float) -> Flag | None:
     if (final.content, final.conditions, final.automatic, final.max_score) == now:
         return None  # Only a marker has changed it.
     if attempt and final.attempt not in (None, attempt.number):
-        if facts.history.chosen == attempt.number:
+        earlier = [each for each in facts.history.attempts if each.number == final.attempt]
+        if facts.history.chosen == attempt.number or any(each.withdrawn for each in earlier):
             return None
-        if final.attempt and final.attempt <= len(facts.history.attempts):
+        if final.attempt and earlier:
             how = f"earns {at_best:g} at most, against {final.score:g} for"
             return _better_attempt(facts, rules, final.attempt, how)
     was = f"{final.score:g} of {final.max_score:g}"

@@ -31,7 +31,7 @@ def remember_scores(book: Book, assignment: Assignment, work: dict[str, Inventor
     """Note each score before it is replaced, while nbgrader's tables still give it."""
     rules, everyone = read_facts(book, assignment, work)
     sources = book.by_student("SELECT * FROM our_member JOIN course_submission ON id = submission")
-    registered = registered_source(book)
+    registered, cells = registered_source(book), book.cell_ids()
     for facts in (each for each in everyone if each.entries):
         if facts.student in sources and sources[facts.student]["source"] not in (None, registered):
             continue
@@ -45,11 +45,14 @@ def remember_scores(book: Book, assignment: Assignment, work: dict[str, Inventor
                 grading.conditions,
                 number,
                 facts.automatic,
+                {
+                    str(cells[key]): entry.automatic / rules.worth[key].points
+                    for key, entry in facts.entries.items()
+                    if entry.automatic and key in rules.worth and key in cells
+                },
             )
             snapshot = json.dumps(asdict(noted))
-        # A score that stands by the instructor's choice goes on resting on the earlier grading.
-        is_final = result.standing is Standing.GRADED and not result.is_held
-        final = ", final = ?1" if is_final or not snapshot else ""
+        final = ", final = ?1" if result.standing is Standing.GRADED or not snapshot else ""
         statement = f"UPDATE course_submission SET before = ?1{final} WHERE id = ?2"
         book.db.execute(statement, [snapshot, book.submission_id(facts.student)])
 
