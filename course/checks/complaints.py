@@ -66,6 +66,12 @@ def complain(check: CheckKey, facet: str, parts: list[str], observed: dict[str, 
         return sentence(f"`{check.names[0]}` is wrong for inputs other than the visible check's")
     if (facet, seen) == ("line_count", "0"):
         return sentence(f"{subject} has no straight line across it. The question asks for a line")
+    if facet == "value" and whole and isinstance(whole["exact"], str):
+        return sentence(f"{subject} is '{seen}', which is not right")
+    if check.kind == "frame" and facet == "values" and len(parts) > 2:
+        return sentence(
+            f"{subject} has the right size, but other values. Check its rows and any seed"
+        )
     named = listed([part for part in parts if part != WHOLE])
     words = _COMPLAINTS[facet].format(subject=subject, seen=seen, parts=named and f" for {named}")
     if facet == "error" and not check.hidden and notes.get("detail"):

@@ -17,7 +17,8 @@ def to_table(thing: Any) -> pd.DataFrame:
     if isinstance(thing, Set | ValuesView | range):
         thing = list(thing)
     if isinstance(thing, str | Mapping) or not pd.api.types.is_list_like(thing):
-        raise Problem(f"should hold several values, but is {describe(thing)}")
+        meant = list(thing.values()) if isinstance(thing, Mapping) else None
+        raise Problem(f"should hold several values, but is {describe(thing)}", meant)
     if not hasattr(thing, "shape") and not hasattr(thing, "__len__"):
         raise Problem(f"is {describe(thing)}. Turn it into a list")
     size = np.prod(thing.shape) if hasattr(thing, "shape") else len(thing)

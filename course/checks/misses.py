@@ -109,7 +109,9 @@ def _rounding(numbers: Floats) -> float:
     places = decimals(numbers)
     if places is None or np.nanmax(np.abs(numbers), initial=0) < 10.0 ** (1 - places):
         return 0
-    return 0.5 * 10.0**-places
+    # `int` cuts off up to a whole unit.
+    is_cut = places == 0 and numbers.size == 1 and abs(numbers[0]) >= 100
+    return 1 if is_cut else 0.5 * 10.0**-places
 
 
 def _where(compared: Comparison) -> str:

@@ -17,6 +17,7 @@ from course.checks.subjects import Missing, Problem, Scope, Subject, as_subject
 # part, named WHOLE; a table's values have one for each column.
 Facets = dict[str, dict[str, Measure]]
 WHOLE = ""
+_MOST_ITEMS = 8
 _SHARED = ("rel", "abs", "says", "part", "weight")
 
 
@@ -93,15 +94,25 @@ def _look(each: Check, scope: Scope) -> dict[str, Any]:
     except Problem as problem:
         found = facets(problem=exactly(str(problem)))
         with suppress(Exception):
-            if problem.meant is None:
-                notes["drawn"] = surroundings.values_drawn(scope.get(each.subject))
-            else:
+            if problem.meant is not None:
                 notes["meant"] = each.look(problem.meant, scope)
+            elif each.subject.item.isdigit():
+                notes["meant"] = _at_another_place(each, scope)
+            else:
+                notes["drawn"] = surroundings.values_drawn(scope.get(each.subject))
     except (Exception, SystemExit) as error:
         # The error's own text differs between library versions, so it is shown and not compared.
         found = facets(error=exactly(type(error).__name__))
         notes["detail"] = str(error)[:300]
     return {"facets": found, "notes": notes}
+
+
+def _at_another_place(each: Check, scope: Scope) -> Facets:
+    """What the check makes of the last item of a function's result that has the right form."""
+    for item in reversed(scope.get(each.subject.recipe[0])[:_MOST_ITEMS]):
+        with suppress(Problem):
+            return each.look(item, scope)
+    raise LookupError
 
 
 def _under_another_name(
@@ -110,7 +121,7 @@ def _under_another_name(
     """What the check makes of a variable whose name is nearly the missing one."""
     missing = seen["facets"]["missing"][WHOLE]["exact"]
     others = [name for name in variables if name not in named]
-    if missing in variables or not (near := surroundings.near_names(missing, others)):
+    if not (near := surroundings.near_names(missing, others)):
         return {}
     again = _look(each, Scope(variables | {missing: variables[near[0]]}))
     return again["notes"] | {"near_name": near[0], "meant": again["facets"]}

@@ -155,7 +155,7 @@ class Assessor:
         credit = 0.0
         if facet == "problem" and "meant" in notes:
             meant = self._compare(id, notes["meant"])
-            nearly = meant.facet and (miss := find_miss(meant, notes)) and miss.credit == NEAR
+            nearly = meant.facet and (miss := find_miss(meant, notes)) and miss.credit >= HALF
             credit = START if nearly else 0 if meant.facet else HALF
         elif facet == "error" and check.says and len(thing.names) > 1:
             # Each variable has its own checks, so only their not fitting together is left.
@@ -164,7 +164,8 @@ class Assessor:
         elif other := self._holds_another(id):
             mutual = self._holds_another(other) == id
             verb = "is swapped with" if mutual else "holds what belongs in"
-            credit = NEAR if mutual else 0
+            is_shifted = check.item and self.compared[other].facet
+            credit = NEAR if mutual else HALF if is_shifted else 0
             first, second = (id, other) if not mutual else sorted((id, other))
             subjects = [self.key.checks[each].subject for each in (first, second)]
             words = sentence(f"{subjects[0]} {verb} {subjects[1]}")
@@ -179,7 +180,7 @@ class Assessor:
         near = seen["notes"].get("near_name", "")[:60]
         if near and near not in self.key.taken and "meant" in seen["notes"]:
             meant = self._compare(id, seen["notes"]["meant"])
-            words = f"`{name}` is not defined, but `{near}` is. The name must be spelt exactly."
+            words = f"`{name}` is missing, but `{near}` is there. Spell the name exactly."
             if not meant.facet:
                 return Finding(thing, NEAR, words, "name")
             if miss := find_miss(meant, seen["notes"]):

@@ -61,7 +61,8 @@ def mapping(answer: Any, scope: Scope) -> Facets:
         answer = answer.set_index(answer.columns[0]) if answer.shape[1] == 2 else answer
         answer = answer.iloc[:, 0]
     if not isinstance(answer, Mapping | pd.Series):
-        raise Problem(f"should be a Series or a dict, but is {describe(answer)}")
+        meant = dict(enumerate(answer[:1000])) if isinstance(answer, list | tuple) else None
+        raise Problem(f"should be a Series or a dict, but is {describe(answer)}", meant)
     return by_label([(label, _to_number(each)) for label, each in answer.items()])
 
 

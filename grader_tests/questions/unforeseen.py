@@ -49,6 +49,14 @@ SURVEY = "survey_model = LinearRegression().fit(survey[air_features], survey.med
 # fmt: off
 UNFORESEEN = {
     "hw1-first-line": [
+        Tried("q2", "def line_through(a, b, c, d):\n    s = (d - b) / (c - a)\n"
+              '    return {"intercept": b - s * a, "slope": s}', 1, "is a dict"),
+        Tried("q4", "def line_cost(i, s, x, y): pass\n"
+              "def line_costs(i, s, x, y): return ((y - i - s * x) ** 2).mean()",
+              2.25, "but `line_costs` is"),
+        Tried("q11", 'saturn_model = LinearRegression().fit(saturns[["miles"]], saturns.price)\n'
+              "aunt_price = int(saturn_model.intercept_ + 2.7 * saturn_model.coef_[0])",
+              1.75, "rounded"),
         Tried("q4", "def line_cost(intercept, slope, x, y): return 0", 0, "same result", card="0"),
         Tried("q6", "def best_slope(intercept, x, y):\n    x, y = saturns.miles, saturns.price\n"
               "    return (x * (y - 18_000)).sum() / (x**2).sum()",
@@ -89,6 +97,11 @@ UNFORESEEN = {
               "elsewhere[air_features]), elsewhere.median_value)", 1.25, "`elsewhere_r2` is"),
     ],
     "hw4-avocado": [
+        Tried("q2", "train, test = train_test_split(avocados, random_state=42)", 0, "any seed"),
+        Tried("q4", "def split_and_fit(d, f, t, size, seed):\n"
+              "    a, b = train_test_split(d, test_size=size, random_state=seed)\n"
+              "    m = LinearRegression().fit(a[f], a[t])\n"
+              "    return m.score(a[f], a[t]), m.score(b[f], b[t]), m", 2, "belongs in item 3"),
         Tried("q7", f"totals = {AREAS}{MARKETS}", 1.75, "lacks 1 of", card="lacks one label"),
         Tried("q7", f"totals = {AREAS} West Boise{MARKETS}", 1.25, "`Boise`", card="`Boise`"),
     ],
