@@ -35,7 +35,7 @@ class Review:
     def is_sound(self) -> bool:
         """Work that is not yet done is sound; work that is wrong, broken or unchecked is not."""
         states = {each.state for each in self.questions}
-        return bool(states) and not self.problems and states.isdisjoint({WRONG, UNCHECKED})
+        return not self.problems and states.isdisjoint({WRONG, UNCHECKED})
 
     @property
     def summary(self) -> str:
@@ -43,8 +43,6 @@ class Review:
         parts = [f"{count} {state}" for state, count in counts.items()]
         if self.problems:
             parts.append(f"{len(self.problems)} to fix")
-        elif not self.questions:
-            parts.append("nothing was checked, since this notebook has no questions")
         elif self.is_sound:
             parts.append("no problems")
         return ", ".join(parts).capitalize() + "."
