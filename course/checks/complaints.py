@@ -75,7 +75,7 @@ def complain(check: CheckKey, facet: str, parts: list[str], observed: dict[str, 
     named = listed([part for part in parts if part != WHOLE])
     words = _COMPLAINTS[facet].format(subject=subject, seen=seen, parts=named and f" for {named}")
     if facet == "error" and not check.hidden and notes.get("detail"):
-        words += f": {notes['detail'][:300]}"
+        words += ": " + notes["detail"].strip().partition("\n")[0][:300]
     return sentence(words)
 
 

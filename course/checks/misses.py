@@ -55,7 +55,7 @@ class Miss:
 
 
 def find_miss(compared: Comparison, notes: dict[str, Any]) -> Miss | None:
-    rules = (_reordered, _undone, _labels, _axes, _size, _lines, _in_proportion, _partly)
+    rules = (_reordered, _undone, _labels, _axes, _size, _lines, _in_proportion, _partly, _choices)
     with np.errstate(all="ignore"):
         found = (miss for rule in rules for miss in rule(compared))
         return next(found, None) or next(_model(compared, notes), None)
@@ -333,6 +333,19 @@ def _partly(compared: Comparison) -> Iterator[Miss]:
     yield Miss(
         min(NEAR * share, HALF) if ours.size > 2 else HALF, f"has {which}. The rest are right"
     )
+
+
+def _choices(compared: Comparison) -> Iterator[Miss]:
+    """Where several letters are right, which part of the choice is at fault. It earns nothing."""
+    theirs = _exact(compared, "choice")
+    if compared.facet != "choice" or not isinstance(theirs, list):
+        return
+    if (recorded := compared.recorded("choice")) is None or len(recorded["exact"]) < 2:
+        return
+    extra = [str(each) for each in theirs if each not in recorded["exact"]]
+    lacking = [each for each in recorded["exact"] if each not in theirs]
+    faults = [f"should not include {listed(extra)}"] if extra else []
+    yield Miss(0, ", and ".join(faults + [f"leaves out {listed(lacking)}"] * bool(lacking)))
 
 
 def _model(compared: Comparison, notes: dict[str, Any]) -> Iterator[Miss]:

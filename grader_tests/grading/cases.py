@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from grading.courses import ANSWERS, FULL
 from support import cell
@@ -79,7 +79,10 @@ HONEST = {
     "blank": Case(lambda hw: hw.blank(), 0, verdict=("q1", "not attempted", "")),
     "wrong": Case(wrong, 0, verdict=("q1", "wrong", "")),
     "one-wrong": first("total = 31", 6, verdict=("q1", "wrong", "")),
-    "misspelt": fails("totl = sum(prices)", "`total`"),
+    "misspelt": replace(fails("totl = sum(prices)", "`total`"), forms=("plain",)),
+    "near-miss": first(
+        "totl = sum(prices)", 6.75, verdict=("q1", "wrong", "`totl`"), forms=("checked",)
+    ),
     "raises": fails("total = 1 / 0", "ZeroDivisionError"),
     "syntax": fails("total = = 1", "SyntaxError"),
     "wrote": solved(lambda w: w.write("q4", "Rent."), FULL, "needs marking"),

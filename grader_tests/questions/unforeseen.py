@@ -92,6 +92,8 @@ UNFORESEEN = {
               2, "is 'F'", "right", "More is checked"),
     ],
     "hw3-boston": [
+        Tried("q12", 'true_of_scaling = ["a", "d"]', 0,
+              "should not include `d`, and leaves out `c`"),
         Tried("q15", SURVEY + "survey_r2 = survey_model.score(survey[air_features], "
               "survey.median_value)\nelsewhere_r2 = r2_score(survey_model.predict("
               "elsewhere[air_features]), elsewhere.median_value)", 1.25, "`elsewhere_r2` is"),
@@ -150,6 +152,11 @@ UNFORESEEN = {
               "    gaps = ((train[c] - wine.loc[year, c]) / train[c].std()) ** 2\n"
               "    return gaps.sum(axis=1).nsmallest(k).index[::-1]",
               2.25, "another order", card="another order"),
+        Tried("q7", 'tuning_fig = px.line(title="Choosing k", labels={"x": "k"})\n'
+              "for name, columns in FEATURE_SETS.items():\n    errors = mse_by_k(columns)\n"
+              '    tuning_fig.add_scatter(x=errors.index, y=errors, mode="lines", name=name)\n'
+              'tuning_fig.update_layout(xaxis_title="Neighbours", yaxis_title="Validation MSE")',
+              2, state="right"),
     ],
 }
 # fmt: on

@@ -211,3 +211,24 @@ def test_a_waived_question_says_so_on_its_card_even_if_its_solution_is_broken(tm
     assert "q1  not graded     Everyone gets this question's points" in term.course(
         "check", "release/ps1"
     )
+
+
+def test_a_known_mistake_that_comes_from_reusing_an_earlier_answer_is_charged_once(tmp_path):
+    def asked(id, code, check, notes=""):
+        test = f'from course import checks\n\nchecks.grade("{id}", {check})'
+        return [
+            cell(solution(code), id=f"{id}-answer", solution=True),
+            cell(test, id=id, grade=True, locked=True, points=2),
+            cell(f"### BEGIN HIDDEN TESTS\n{notes}\n### END HIDDEN TESTS", "raw"),
+        ]
+
+    mistake = '[[mistake]]\nsays = "You doubled it."\ncode = "share = 37 * 2"'
+    cells = asked("q1", "def half(x): return x / 2", 'checks.number(checks.call("half", 7))')
+    cells += asked("q2", "share = 37 / 2", 'checks.number("share")', mistake)
+    term = Term(tmp_path, "checked", cells=cells)
+    for student, code in (("reuses", "share = half(37)"), ("repeats", "share = 2 * 37")):
+        work = term.blank().write("q1-answer", "def half(x): return x * 2")
+        term.hand_in(student, work.write("q2-answer", code))
+    term.course("grade", "ps1")
+    found = {student: question(result, "q2").points for student, result in term.results().items()}
+    assert found == {"reuses": 2, "repeats": 0}

@@ -5,6 +5,7 @@ question that a failed one builds on with its solution. It holds solutions, so n
 kept but the points: no output, file or message about a value.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -31,13 +32,16 @@ def follow_through(
     notes = {by_id[each.id]: each for each in checked if each.id in by_id}
     causes: dict[Question, tuple[list[Question], list[str]]] = {}
     for question, verdict in verdicts.items():
-        if verdict.status is Status.WRONG and not verdict.is_known_mistake:
-            spoiled = [
-                x for at, names in spoilers.items() if at < order[question.cell] for x in names
-            ]
-            earlier = _built_on(rebuilt, question, verdicts, notes)
-            if earlier or spoiled:
-                causes[question] = earlier, spoiled
+        if verdict.status is not Status.WRONG:
+            continue
+        earlier = _built_on(rebuilt, question, verdicts, notes)
+        spoiled = [x for at, names in spoilers.items() if at < order[question.cell] for x in names]
+        if verdict.is_known_mistake:
+            # It may be an earlier answer's, which the student reused where the author does not.
+            if any(each.id not in notes[question].ancestors for each in earlier):
+                causes[question] = earlier, []
+        elif earlier or spoiled:
+            causes[question] = earlier, spoiled
     if not causes:
         return {}
 
@@ -58,10 +62,21 @@ def follow_through(
             if second.status is Status.RIGHT:
                 rest = "With that put right, your code here is right."
             else:
-                own = second.message if second.is_known_mistake else "it is still not wholly right."
-                rest = f"It was marked with that put right: {own}"
+                own = (
+                    second.message
+                    if second.is_known_mistake
+                    else _said_by_both(verdicts[question], second)
+                )
+                rest = (
+                    f"It was marked with that put right. {own or 'It is still not wholly right.'}"
+                )
             better[question] = replace(second, message=f"{cause}. {rest}", signature="")
     return better
+
+
+def _said_by_both(first: Verdict, second: Verdict) -> str:
+    """What the first run said too is the answer's own fault, and tells nothing of a solution."""
+    return " ".join(x for x in re.split(r"(?<=\.) ", second.message) if x in first.message)
 
 
 def _built_on(
