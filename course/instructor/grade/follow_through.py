@@ -62,14 +62,10 @@ def follow_through(
             if second.status is Status.RIGHT:
                 rest = "With that put right, your code here is right."
             else:
-                own = (
-                    second.message
-                    if second.is_known_mistake
-                    else _said_by_both(verdicts[question], second)
-                )
-                rest = (
-                    f"It was marked with that put right. {own or 'It is still not wholly right.'}"
-                )
+                own = second.message
+                if not second.is_known_mistake:
+                    own = _said_by_both(verdicts[question], second) or "It still falls short."
+                rest = f"It was marked with that put right. {own}"
             better[question] = replace(second, message=f"{cause}. {rest}", signature="")
     return better
 
