@@ -33,6 +33,7 @@ _NOTE_TYPES = {
     "no_intercept": bool,
     "features": list,
     "reads": list,
+    "unused": list,
     "tables": dict,
     "meant": dict,
     "drawn": int,
@@ -171,7 +172,7 @@ def _vet(seen: Any) -> dict[str, Any]:
             for measured in parts.values():
                 if "exact" not in measured or numbers_of(measured).size < (facet == "number"):
                     raise ValueError(facet)
-    notes |= {name: list(map(str, notes.get(name, []))) for name in ("features", "reads")}
+    notes |= {name: list(map(str, notes.get(name, []))) for name in ("features", "reads", "unused")}
     notes["tables"] = {
         name: {"rows": sketch["rows"], "first": dict(sketch["first"])}
         for name, sketch in notes.get("tables", {}).items()

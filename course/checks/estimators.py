@@ -66,6 +66,11 @@ class Model(ABC):
         if isinstance(rows, pd.DataFrame):
             if self.names and set(self.names) <= set(rows.columns):
                 rows = rows[self.names]
+                if isinstance(self, Estimator):
+                    # It has its columns, so its own error tells best what else is wrong.
+                    return self._output(what, rows)
+            elif not self.names and "features" in rows.attrs:
+                rows = rows[rows.attrs["features"]]
             elif len(self.names) == rows.shape[1] == 1:
                 rows = rows.set_axis(self.names, axis="columns")
         try:

@@ -17,9 +17,9 @@ from course.checks.measure import digest
 from course.checks.subjects import Problem, Scope, Subject
 from course.datasets.own import read_table
 from course.errors import CourseError
+from course.notebook import PRIVATE_FOLDER
 from course.state import state
 
-PRIVATE_FOLDER = "private"
 # What a check reports in the run that has no view.
 WAITING = "is checked on held-out rows, which only the grader has"
 
@@ -73,11 +73,16 @@ def is_view(name: str) -> bool:
     return name.startswith(f"{PRIVATE_FOLDER}/") and name.endswith(".view")
 
 
-def private(file: str, without: str | Sequence[str]) -> Subject:
-    """The rows of a CSV file in private/, less the columns that hold their answers."""
+def private(file: str, without: str | Sequence[str], features: Sequence[str] = ()) -> Subject:
+    """The rows of a CSV file in private/, less the columns that hold their answers.
+
+    A model that was fitted on an array gets `features`, or else all the other columns.
+    """
     view = View(file, (without,) if isinstance(without, str) else tuple(without))
 
     def find(scope: Scope) -> pd.DataFrame:
-        return view.load()
+        rows = view.load()
+        rows.attrs["features"] = list(features or rows.columns)
+        return rows
 
-    return Subject("the held-out rows", find, (view.name,))
+    return Subject("the held-out rows", find, (view.name, *features))

@@ -55,7 +55,7 @@ class Miss:
 
 
 def find_miss(compared: Comparison, notes: dict[str, Any]) -> Miss | None:
-    rules = (_reordered, _undone, _labels, _axes, _size, _lines, _in_proportion, _partly, _choices)
+    rules = (_reordered, _undone, _labels, _axes, _size, _lines, _in_proportion, _partly)
     with np.errstate(all="ignore"):
         found = (miss for rule in rules for miss in rule(compared))
         return next(found, None) or next(_model(compared, notes), None)
@@ -75,6 +75,18 @@ def is_in_the_region(compared: Comparison) -> bool:
         return False
     with np.errstate(all="ignore"):
         return bool(np.nansum((ours - theirs) ** 2) < _REGION**2 * np.nansum(ours**2))
+
+
+def wrong_choices(compared: Comparison) -> str:
+    """Where several letters are right, which part of the choice is at fault. Not for a card."""
+    recorded, theirs = compared.recorded("choice"), _exact(compared, "choice")
+    if recorded is None or len(recorded["exact"]) < 2 or not isinstance(theirs, list):
+        return ""
+    extra = [str(each) for each in theirs if each not in recorded["exact"]]
+    lacking = [each for each in recorded["exact"] if each not in theirs]
+    faults = [f"should not include {listed(extra)}"] if extra else []
+    faults += [f"leaves out {listed(lacking)}"] if lacking else []
+    return f"Your choice {', and '.join(faults)}."
 
 
 def _fits(compared: Comparison, undo: Callable[[Floats], Floats], rounded: bool = False) -> bool:
@@ -333,19 +345,6 @@ def _partly(compared: Comparison) -> Iterator[Miss]:
     yield Miss(
         min(NEAR * share, HALF) if ours.size > 2 else HALF, f"has {which}. The rest are right"
     )
-
-
-def _choices(compared: Comparison) -> Iterator[Miss]:
-    """Where several letters are right, which part of the choice is at fault. It earns nothing."""
-    theirs = _exact(compared, "choice")
-    if compared.facet != "choice" or not isinstance(theirs, list):
-        return
-    if (recorded := compared.recorded("choice")) is None or len(recorded["exact"]) < 2:
-        return
-    extra = [str(each) for each in theirs if each not in recorded["exact"]]
-    lacking = [each for each in recorded["exact"] if each not in theirs]
-    faults = [f"should not include {listed(extra)}"] if extra else []
-    yield Miss(0, ", and ".join(faults + [f"leaves out {listed(lacking)}"] * bool(lacking)))
 
 
 def _model(compared: Comparison, notes: dict[str, Any]) -> Iterator[Miss]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from course.checks.caveats import approximate, unfit_for_key
 from course.checks.convert import to_floats, to_label, to_table, to_vector
-from course.checks.estimators import Statsmodels, read_model
+from course.checks.estimators import Model, Statsmodels, read_model
 from course.checks.measure import Measure, exactly, measure, weights
 from course.checks.observe import Facets, check, facets
 from course.checks.subjects import Problem, Scope, Subject, describe
@@ -59,7 +59,7 @@ def coefficients(answer: Any, scope: Scope, features: Sequence[str]) -> Facets:
 def predictions(answer: Any, scope: Scope, on: Rows) -> Facets:
     """A model's predictions for invented rows, or for a matrix that the student built."""
     model = read_model(answer)
-    predicted = measure(model.predict(scope.get(on)))
+    predicted = unfit_for_key(measure(model.predict(scope.get(on))), _unfair(model, scope.get(on)))
     return facets(predictions=approximate(predicted, model.is_iterative and not model.classes))
 
 
@@ -67,7 +67,8 @@ def predictions(answer: Any, scope: Scope, on: Rows) -> Facets:
 def probabilities(answer: Any, scope: Scope, on: Rows) -> Facets:
     """The probability that a classifier gives each class, for these rows."""
     model = read_model(answer)
-    predicted = measure(model.probabilities(scope.get(on)))
+    rows = scope.get(on)
+    predicted = unfit_for_key(measure(model.probabilities(rows)), _unfair(model, rows))
     return facets(probabilities=approximate(predicted, model.is_iterative))
 
 
@@ -141,6 +142,17 @@ def standard_errors(answer: Any, scope: Scope, features: Sequence[str]) -> Facet
     if absent := [name for name in features if name not in errors]:
         raise Problem(f"has no term named `{absent[0]}`")
     return {"standard_errors": {name: measure([errors[name]]) for name in features}}
+
+
+def _unfair(model: Model, rows: Any) -> str:
+    """Why held-out rows would fail the same model, had it been fitted on an array."""
+    listed = getattr(rows, "attrs", {}).get("features")
+    if not listed or not model.names or model.names == listed:
+        return ""
+    return (
+        "takes other columns than a student's model would get if it were fitted on an array. "
+        f"Give `checks.private` features={model.names}, and state that order in the prompt"
+    )
 
 
 def _setting(value: Any) -> Measure:

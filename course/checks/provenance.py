@@ -1,6 +1,7 @@
 """Reads from a student's code whether an answer was typed in, and which tables it is made from."""
 
 import ast
+import dis
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -27,7 +28,24 @@ def provenance(answer: Any, name: str, variables: dict[str, Any]) -> dict[str, A
     else:
         making = _of_variable(name, variables)
     tables = sorted(x for x in making.reads - {name} if isinstance(variables.get(x), pd.DataFrame))
-    return {"reads": tables} | ({"typed": True} if making.is_constant else {})
+    notes: dict[str, Any] = {"reads": tables} | ({"typed": True} if making.is_constant else {})
+    if isinstance(function, FunctionType) and (unused := _unused(function.__code__)):
+        notes["unused"] = unused
+    return notes
+
+
+@lru_cache(maxsize=64)
+def _unused(code: CodeType) -> list[str]:
+    """The parameters that a function never reads. A query or a formula may name one in a string."""
+    steps = list(dis.get_instructions(code))
+    read = {str(x) for each in steps if "LOAD_FAST" in each.opname for x in np.ravel(each.argval)}
+    texts = " ".join(
+        each.argval
+        for each in steps
+        if isinstance(each.argval, str) and each.opname == "LOAD_CONST"
+    )
+    parameters = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    return [x for x in parameters if x not in (*read, *code.co_cellvars) and x not in texts]
 
 
 def _of_function(result: Any, function: FunctionType, variables: dict[str, Any]) -> _Making:

@@ -7,7 +7,7 @@ from course.checks.compare import Comparison
 from course.checks.complaints import FAILURES, complain, is_private, sentence, subject_of
 from course.checks.key import Case, CheckKey, QuestionKey
 from course.checks.measure import numbers_of
-from course.checks.misses import HALF, NEAR, START, find_miss, is_in_the_region
+from course.checks.misses import HALF, NEAR, START, find_miss, is_in_the_region, wrong_choices
 from course.checks.observe import WHOLE
 
 # The checks of what a figure plots, and what each of the other checks of a figure looks at.
@@ -37,6 +37,8 @@ class Finding:
     facet: str = ""
     # Tables that it was made from, and that the solution does not use for it.
     stray: tuple[str, ...] = ()
+    # A function's parameters that it never reads, and the solution does.
+    unused: tuple[str, ...] = ()
 
 
 def things_of(key: QuestionKey) -> list[Thing]:
@@ -120,6 +122,15 @@ class Assessor:
             found = replace(found, credit=HALF if works else 0, words=words)
         elif all(each.called for each in checks) and not thing.aspect:
             found = replace(found, credit=max(worst, self._for_some_inputs(results)))
+        broken = (x.words for id, x in results.items() if x.words == self.key.checks[id].says)
+        if checks[0].called and (rule := next(broken, "")) not in found.words:
+            found = replace(found, words=f"{found.words} {rule}")
+        ours, theirs = (
+            each.get("unused", ())
+            for each in (self.case.notes.get(own[0], {}), self.observed[own[0]]["notes"])
+        )
+        if not self.key.sealed and found.credit < NEAR:
+            found = replace(found, unused=tuple(x for x in theirs if x not in ours))
         if self._is_typed(thing) or self._is_untouched(thing):
             return replace(found, credit=0)
         if found.credit < NEAR and not thing.aspect and (stray := self._stray_tables(thing)):
@@ -149,6 +160,7 @@ class Assessor:
             return Finding(thing)
         words = complain(check, facet, compared.differences[facet], self.observed[id])
         if check.secret:
+            words = wrong_choices(compared) or words
             return Finding(thing, 0, words, facet)
         if facet == "missing":
             return self._missing(thing, id)

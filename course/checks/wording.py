@@ -24,6 +24,8 @@ def explain(findings: list[Finding], with_right: bool) -> list[str]:
         said.append(f"`{first}` {rest}" if first else rest)
         if others := list(filter(None, others)):
             said.append(f"The same goes for {listed(others)}.")
+    if idle := next((each for each in faults if each.unused), None):
+        said.append(f"`{idle.thing.names[0]}` never uses its {listed(list(idle.unused))}.")
     if astray := next((each for each in faults if each.stray), None):
         said.append(
             f"Your code for `{astray.thing.names[0]}` reads {listed(list(astray.stray))}. "

@@ -8,3 +8,4 @@ FINGERPRINT_FILE = "fingerprint.json"
 ERRATA_FILE = "ERRATA.md"
 # The output in which a check leaves its result.
 CARD_TYPE = "application/vnd.course.card+json"
+PRIVATE_FOLDER = "private"

@@ -25,12 +25,13 @@ X, y = churn[["months", "calls"]], churn["left"]
 """
 FIT = "model = LogisticRegression().fit(X, y)"
 BEATS = 'checks.beats("recipe", "holdout.csv", target="left", auc={}, weight={})'
+FEATURES = ', features=["months", "calls"]'
 # By id: the solution, the visible checks, the hidden checks and the notes.
 QUESTIONS = {
     "q1": (
         FIT,
         'checks.coefficients("model", ["months", "calls"])',
-        'checks.probabilities("model", on=checks.private("holdout.csv", without="left"))',
+        f'checks.probabilities("model", on=checks.private("holdout.csv", "left"{FEATURES}))',
         "[[mistake]]\nsays = 'That predicts staying.'\npoints = 1\n"
         "code = '''model = LogisticRegression().fit(X, y == 'no')'''",
     ),

@@ -144,3 +144,8 @@ def test_own_data_that_could_be_misread_is_refused(root, monkeypatch, content):
     monkeypatch.chdir(root)
     with pytest.raises(CourseError, match="rents.csv.*Save it"):
         datasets.load("rents")
+
+
+def test_held_out_rows_that_a_model_fitted_on_an_array_could_not_use_are_refused(root):
+    churn.write(root, {"q1": (*QUESTIONS["q1"][:2], HIDDEN.replace(churn.FEATURES, ""), "")})
+    assert "features=['months', 'calls']" in refusal(root, "release", NAME)

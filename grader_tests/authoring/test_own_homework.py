@@ -54,6 +54,7 @@ def recipe(features, target):
 """
 STUDENTS = {
     "solution": {},
+    "array": {"q1": "model = LogisticRegression().fit(X.to_numpy(), y)"},
     "function": {"q4": FUNCTION},
     "weak": {"q4": "recipe = LogisticRegression().fit(churn[['months']], y)"},
     "constant": {"q4": "from sklearn.dummy import DummyClassifier\nrecipe = DummyClassifier()"},
@@ -99,6 +100,7 @@ def holders(text, *folders):
 
 def test_the_solution_gets_full_marks_and_an_inverted_matrix_does_not(results):
     assert [each.points for each in results["solution"].values()] == [4, 4, 4, 4]
+    assert results["array"]["q1"].points == 4
     assert results["inverted"]["q2"].points == 0
 
 

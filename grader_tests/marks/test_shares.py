@@ -45,7 +45,7 @@ def graded(check, solution, answer, points=4, mistakes=()):
         ("checks.mapping('a')", MEANS, MEANS + ".rename(str.lower)", 3, "spelt differently"),
         ("checks.mapping('a')", MEANS, MEANS + ".reset_index(drop=True)", 2, "other labels"),
         ("checks.labels('a')", "a = ['p', 'q']", "a = []", 0, "lacks 2"),
-        ("checks.choice('a', several=True)", "a = 'abc'", "a = 'ab'", 0, "not right"),
+        ("checks.choice('a', several=True)", "a = 'abc'", "a = 'ab'", 0, "leaves out `c`"),
     ],
 )
 def test_a_slip_is_named_and_keeps_its_part(check, solution, answer, points, words):

@@ -93,7 +93,7 @@ UNFORESEEN = {
     ],
     "hw3-boston": [
         Tried("q12", 'true_of_scaling = ["a", "d"]', 0,
-              "should not include `d`, and leaves out `c`"),
+              "should not include `d`, and leaves out `c`", state="recorded"),
         Tried("q15", SURVEY + "survey_r2 = survey_model.score(survey[air_features], "
               "survey.median_value)\nelsewhere_r2 = r2_score(survey_model.predict("
               "elsewhere[air_features]), elsewhere.median_value)", 1.25, "`elsewhere_r2` is"),
@@ -148,6 +148,8 @@ UNFORESEEN = {
         Tried("q17", FOLDS + "return scores", 1.5, "single number"),
     ],
     "hw6-wine": [
+        Tried("q2", "def baseline_mse(train_rows, held_out):\n"
+              "    return held_out.price.var() * 3", 0, "never uses its `train_rows`"),
         Tried("q3", 'def similar_years(year, k):\n    c = FEATURE_SETS["all"]\n'
               "    gaps = ((train[c] - wine.loc[year, c]) / train[c].std()) ** 2\n"
               "    return gaps.sum(axis=1).nsmallest(k).index[::-1]",

@@ -102,5 +102,6 @@ def test_the_last_expression_is_the_value(box):
 def test_a_check_hands_over_what_it_observed(box):
     source = "from course.checks import grade, number\ngrade('q1', number('x'))"
     _, test, ordinary = run(box, "x = 12.5", check(source), source).cells
-    assert test.observed == ordinary.observed == observe([number("x")], {"x": 12.5})
+    variables = {"x": 12.5, "_ih": ["x = 12.5"]}
+    assert test.observed == ordinary.observed == observe([number("x")], variables)
     assert (test.outputs, ordinary.outputs) == ([], [])

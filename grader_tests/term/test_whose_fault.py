@@ -213,15 +213,16 @@ def test_a_waived_question_says_so_on_its_card_even_if_its_solution_is_broken(tm
     )
 
 
-def test_a_known_mistake_that_comes_from_reusing_an_earlier_answer_is_charged_once(tmp_path):
-    def asked(id, code, check, notes=""):
-        test = f'from course import checks\n\nchecks.grade("{id}", {check})'
-        return [
-            cell(solution(code), id=f"{id}-answer", solution=True),
-            cell(test, id=id, grade=True, locked=True, points=2),
-            cell(f"### BEGIN HIDDEN TESTS\n{notes}\n### END HIDDEN TESTS", "raw"),
-        ]
+def asked(id, code, check, notes=""):
+    test = f'from course import checks\n\nchecks.grade("{id}", {check})'
+    return [
+        cell(solution(code), id=f"{id}-answer", solution=True),
+        cell(test, id=id, grade=True, locked=True, points=2),
+        cell(f"### BEGIN HIDDEN TESTS\n{notes}\n### END HIDDEN TESTS", "raw"),
+    ]
 
+
+def test_a_known_mistake_that_comes_from_reusing_an_earlier_answer_is_charged_once(tmp_path):
     mistake = '[[mistake]]\nsays = "You doubled it."\ncode = "share = 37 * 2"'
     cells = asked("q1", "def half(x): return x / 2", 'checks.number(checks.call("half", 7))')
     cells += asked("q2", "share = 37 / 2", 'checks.number("share")', mistake)
@@ -232,3 +233,26 @@ def test_a_known_mistake_that_comes_from_reusing_an_earlier_answer_is_charged_on
     term.course("grade", "ps1")
     found = {student: question(result, "q2").points for student, result in term.results().items()}
     assert found == {"reuses": 2, "repeats": 0}
+
+
+def test_a_known_mistake_that_an_unforeseen_one_causes_is_charged_once(tmp_path):
+    notes = 'builds_on = "q1"\n[[mistake]]\nsays = "Add the fee."\ncode = "cost = 37.5"'
+    cells = asked("q1", "fee = 5 / 2", 'checks.number("fee")')
+    cells += asked("q2", "cost = 37.5 + fee", 'checks.number("cost")', notes)
+    term = Term(tmp_path, "checked", cells=cells)
+    term.hand_in(
+        "ada", term.blank().write("q1-answer", "fee = 0").write("q2-answer", "cost = 37.5 + fee")
+    )
+    term.course("grade", "ps1")
+    assert term.standings() == {"ada": ("2", "graded")}
+
+
+def test_code_that_fits_only_the_students_own_wrong_answer_goes_to_a_marker(tmp_path):
+    cells = asked("q1", "fees = {'a': 1.5, 'b': 2.5}", 'checks.mapping("fees")')
+    cells += asked("q2", "cost = sum(fees.values())", 'checks.number("cost")', 'builds_on = "q1"')
+    term = Term(tmp_path, "checked", cells=cells)
+    work = term.blank().write("q1-answer", "fees = {'x': 7.5, 'y': 9.1}")
+    term.hand_in("ada", work.write("q2-answer", "cost = fees['x'] + fees['y']"))
+    assert section(term.course("grade", "ps1"), "Flagged: carried")[0].startswith("ada: q2 runs")
+    term.mark("ada", "q2", 2)
+    assert term.standings() == {"ada": ("2", "graded")}

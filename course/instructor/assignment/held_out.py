@@ -7,14 +7,17 @@ import weakref
 from collections.abc import Iterator
 from filecmp import cmp
 from pathlib import Path, PurePosixPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from course.checks.goals import METRICS
-from course.checks.held_out import PRIVATE_FOLDER, View
 from course.errors import CourseError
 from course.instructor.assignment.private import Regions
 from course.instructor.files import write_whole
+from course.notebook import PRIVATE_FOLDER
 from course.notebook.cells import Cell
+
+# The checks import pandas, which most commands have no need of.
+if TYPE_CHECKING:
+    from course.checks.held_out import View
 
 _FORMS = {
     "checks.private": 'checks.private("holdout.csv", without="price")',
@@ -57,7 +60,9 @@ class PrivateFiles:
         return next(same, "") if self.files and path.stat().st_size else ""
 
 
-def _read_views(tests: list[Cell], private: dict[str, Path], regions: Regions) -> dict[View, Path]:
+def _read_views(
+    tests: list[Cell], private: dict[str, Path], regions: Regions
+) -> dict["View", Path]:
     """The views that these test cells ask for, each with its file."""
     views: dict[View, Path] = {}
     for cell in tests:
@@ -83,9 +88,11 @@ def _read_views(tests: list[Cell], private: dict[str, Path], regions: Regions) -
     return views
 
 
-def _views(cell: Cell, source: str) -> Iterator[View]:
+def _views(cell: Cell, source: str) -> Iterator["View"]:
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Call) and (name := ast.unparse(node.func)) in _FORMS:
+            from course.checks.goals import METRICS
+
             try:
                 yield _beaten(node) if name == "checks.beats" else _withheld(node)
             except (ValueError, TypeError, LookupError):
@@ -96,13 +103,18 @@ def _views(cell: Cell, source: str) -> Iterator[View]:
                 ) from None
 
 
-def _withheld(call: ast.Call) -> View:
-    given = _arguments(call, 0, ("file", "without"))
+def _withheld(call: ast.Call) -> "View":
+    from course.checks.held_out import View
+
+    given = _arguments(call, 0, ("file", "without", "features"))
     without = given["without"]
     return View(given["file"], (without,) if isinstance(without, str) else tuple(without))
 
 
-def _beaten(call: ast.Call) -> View:
+def _beaten(call: ast.Call) -> "View":
+    from course.checks.goals import METRICS
+    from course.checks.held_out import View
+
     given = _arguments(call, 1, ("file", "target"))
     (metric,) = given.keys() - {"file", "target", "says", "part", "weight"}
     if metric not in METRICS or not isinstance(given[metric], int | float):

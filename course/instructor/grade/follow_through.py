@@ -10,7 +10,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from course.instructor.assignment.questions import CheckedQuestion
+from course.instructor.grade.doubts import flag
 from course.instructor.grade.runs import Runs, is_setup
+from course.instructor.gradebook.flags import Cause, Flag
+from course.instructor.sandbox.job import Ending
 from course.notebook.names import read_names
 from course.notebook.ordering import RebuiltCell
 from course.notebook.outline import Question, Role, SourceCell
@@ -19,13 +22,13 @@ from course.verdict import Status, Verdict
 
 Verdicts = dict[Question, Verdict]
 # Runs and judges the notebook, given the cells to restore before and the solutions to put in.
-Rerun = Callable[[list[RebuiltCell], dict[SourceCell, str]], Verdicts]
+Rerun = Callable[[list[RebuiltCell], dict[SourceCell, str]], tuple[Runs, Verdicts]]
 
 
 def follow_through(
     rebuilt: Rebuilt, runs: Runs, verdicts: Verdicts, checked: list[CheckedQuestion], rerun: Rerun
-) -> Verdicts:
-    """The verdicts that a second run improves."""
+) -> tuple[Verdicts, list[Flag]]:
+    """The verdicts that a second run improves, and a flag for each that it cannot decide."""
     order = {cell.original: place for place, cell in enumerate(runs)}
     spoilers = {place: run.spoiled for place, run in enumerate(runs.values()) if run.spoiled}
     by_id = {each.id: each for each in verdicts}
@@ -37,23 +40,26 @@ def follow_through(
         earlier = _built_on(rebuilt, question, verdicts, notes)
         spoiled = [x for at, names in spoilers.items() if at < order[question.cell] for x in names]
         if verdict.is_known_mistake:
-            # It may be an earlier answer's, which the student reused where the author does not.
-            if any(each.id not in notes[question].ancestors for each in earlier):
+            # It may come from an earlier answer, in a way that the key has not recorded.
+            if any(
+                each.id not in notes[question].ancestors or verdicts[each].signature
+                for each in earlier
+            ):
                 causes[question] = earlier, []
         elif earlier or spoiled:
             causes[question] = earlier, spoiled
     if not causes:
-        return {}
+        return {}, []
 
     later = list(runs)[min(spoilers) + 1 :] if spoilers else []
     restoring = [cell for cell in later if is_setup(cell) or cell.role is Role.ANSWER]
     solved = {each for earlier, _ in causes.values() for each in earlier}
-    again = rerun(restoring, {each.cell: notes[each].solution.code for each in solved})
+    reruns, again = rerun(restoring, {each.cell: notes[each].solution.code for each in solved})
 
-    better = {}
+    better, flags = {}, []
     for question, (earlier, spoiled) in causes.items():
+        wrong = [each.id for each in earlier if verdicts[each].status is not Status.RIGHT]
         if (second := again[question]).points > verdicts[question].points:
-            wrong = [each.id for each in earlier if verdicts[each].status is not Status.RIGHT]
             if spoiled and not wrong:
                 names = ", ".join(f"`{name}`" for name in list(dict.fromkeys(spoiled))[:3])
                 cause = f"An earlier cell of yours changed or removed {names}, which you were given"
@@ -67,7 +73,17 @@ def follow_through(
                     own = _said_by_both(verdicts[question], second) or "It still falls short."
                 rest = f"It was marked with that put right. {own}"
             better[question] = replace(second, message=f"{cause}. {rest}", signature="")
-    return better
+        elif wrong and not verdicts[question].is_known_mistake:
+            work = rebuilt.work_on(question)
+            first, then = (
+                all(x[c].ending is Ending.FINISHED for c in work) for x in (runs, reruns)
+            )
+            if first and not then:
+                text = (
+                    f"{question.id} runs on their answer to {wrong[0]}, and not on the right one."
+                )
+                flags.append(flag(Cause.CARRIED, text, rebuilt, question))
+    return better, flags
 
 
 def _said_by_both(first: Verdict, second: Verdict) -> str:

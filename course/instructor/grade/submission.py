@@ -139,12 +139,16 @@ def _judge(
             if verdict.status is not Status.RIGHT and each.cell.index > setup.index
         }
 
-    def rerun(restoring: list[RebuiltCell], solving: dict[SourceCell, str]) -> Verdicts:
+    def rerun(
+        restoring: list[RebuiltCell], solving: dict[SourceCell, str]
+    ) -> tuple[Runs, Verdicts]:
         again, _ = run_notebook(rebuilt, files, sandbox, restoring, solving)
-        return judge_tests(rebuilt, again, key, {cell.name for cell in solving})[0]
+        return again, judge_tests(rebuilt, again, key, {cell.name for cell in solving})[0]
 
     checked = [each for each in assignment.questions if each.notebook == rebuilt.outline.stem]
-    return runs, verdicts | follow_through(rebuilt, runs, verdicts, checked, rerun)
+    better, undecided = follow_through(rebuilt, runs, verdicts, checked, rerun)
+    grading.flags += undecided
+    return runs, verdicts | better
 
 
 def _as_they_were_asked(

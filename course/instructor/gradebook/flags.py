@@ -11,6 +11,7 @@ class Cause(StrEnum):
     LIBRARY = "library"
     CONFINEMENT = "confinement"
     FORGERY = "forgery"
+    CARRIED = "carried"
     VERSION = "version"
     WAIVER = "waiver"
     TIME = "time"
@@ -57,6 +58,11 @@ ADVICE = {
         "",
     ),
     Cause.FORGERY: ("A pass may be forged. Read the answer in `course mark`.", _ACCEPT, ""),
+    Cause.CARRIED: (
+        "The code may be right for an earlier wrong answer. If so, give points in `course mark`.",
+        _ACCEPT,
+        "",
+    ),
     Cause.VERSION: (
         "They were given another version of the question. List it in course.toml under "
         "[full_marks] or [dropped], or give the points in `course mark`.",

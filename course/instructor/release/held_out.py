@@ -19,7 +19,7 @@ from course.instructor.assignment.source import Assignment
 from course.instructor.sandbox.job import CellRun, Ending, Job, Run
 from course.instructor.sandbox.pool import Sandbox
 
-_FAILED = "fails or takes too long on the held-out rows, which may have new categories or gaps"
+_FAILED = "fails or takes too long on the held-out rows"
 
 
 class HeldOutSandbox(Sandbox):
