@@ -249,6 +249,9 @@ def _axes(compared: Comparison) -> Iterator[Miss]:
 def _size(compared: Comparison) -> Iterator[Miss]:
     facet = compared.facet
     recorded, size = compared.recorded(facet), _exact(compared, facet)
+    if compared.check.kind == "histogram" and _exact(compared, "values") is not None:
+        # The values behind its bars are not known, so their number is only an inference.
+        yield Miss(0, "has bars that do not count the right values")
     if facet not in _SIZES or recorded is None or type(size) is not int:
         return
     fewer = size < recorded["exact"]
@@ -273,7 +276,8 @@ def _size(compared: Comparison) -> Iterator[Miss]:
             credit * (facet != "width" or off == 1), f"{words}. The right ones are among them"
         )
     else:
-        yield Miss(0, words + ("" if facet == "width" else ". Check which rows it is made from"))
+        is_by_row = facet != "width" and not (compared.check.called and facet == "length")
+        yield Miss(0, words + ". Check which rows it is made from" * is_by_row)
 
 
 def _lines(compared: Comparison) -> Iterator[Miss]:

@@ -63,6 +63,8 @@ UNFORESEEN = {
               1, "reads `saturns`", "right", "More is checked"),
     ],
     "hw2-paintings": [
+        Tried("q3", "def plot_histogram(table, column):\n    return px.bar(table, y=column)",
+              0, "has bars that do not count", card="has bars that do not count"),
         Tried("q4", "log_scatter = " + PRICES.format(', title="T"'), 1, card="logarithmic"),
         Tried("q4", 'log_scatter = px.scatter(x=[1, 2], y=[1, 2], log_x=True, log_y=True, '
               'title="T", labels={"x": "S", "y": "P"})', 0, "2 points"),
