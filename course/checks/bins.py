@@ -43,6 +43,16 @@ def counted(bins: Bins) -> int:
     return min(math.lcm(*(each.denominator for each in shares)), 10**9)
 
 
+def has_only_shares(measured: Any) -> bool:
+    """Whether the number of values behind some bars is only an inference."""
+    try:
+        return measured["exact"] is not None and not _are_counts(
+            np.array(measured["bins"]["heights"])
+        )
+    except (LookupError, TypeError, ValueError):
+        return False
+
+
 def holds(bins: Any, values: Any) -> bool:
     """Whether these sorted values give the bars. `bins` may come from a student's process."""
     if not bins:

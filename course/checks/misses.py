@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from course.checks.bins import has_only_shares
 from course.checks.compare import Comparison, decimals, jumbled
 from course.checks.complaints import is_private, listed
 from course.checks.measure import Floats, close, exactly, measure, numbers_of
@@ -249,8 +250,7 @@ def _axes(compared: Comparison) -> Iterator[Miss]:
 def _size(compared: Comparison) -> Iterator[Miss]:
     facet = compared.facet
     recorded, size = compared.recorded(facet), _exact(compared, facet)
-    if compared.check.kind == "histogram" and _exact(compared, "values") is not None:
-        # The values behind its bars are not known, so their number is only an inference.
+    if has_only_shares(compared.seen.get("values", {}).get(WHOLE, {})):
         yield Miss(0, "has bars that do not count the right values")
     if facet not in _SIZES or recorded is None or type(size) is not int:
         return
