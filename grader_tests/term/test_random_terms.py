@@ -12,7 +12,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 import pytest
-from grading.courses import homework
+from grading.courses import homework, question
 from support import write_notebook
 from term.helpers import section, zipped
 
@@ -156,10 +156,12 @@ class Player:
                 and (everyone or self.rng.random() < 0.7)
             ):
                 share = self.rng.choice([0, 0.5, 1]) if work.essay else 0
-                self.model.marks[student, work.essay] = share
                 essay = "q7" if self.renumbered else "q4"
-                # Formgrader shows no change when the same number is typed again, so it is cleared.
-                self.term.mark(student, essay, None)
+                live = question(self.term.results()[student], essay).points
+                is_marked = (student, work.essay) in self.model.marks
+                if is_marked and live == share * self.model.essay_points:
+                    continue  # Typing the same number again is no new mark.
+                self.model.marks[student, work.essay] = share
                 self.term.mark(student, essay, share * self.model.essay_points)
                 self.finals.pop(student, None)
 
