@@ -49,7 +49,7 @@ def test_only_what_changed_is_graded_again_and_marks_are_kept(tmp_path):
         "rewrote": (12, "needs marking"),
         "broke": (11, "flagged"),
         "lost-file": (11, "graded"),
-        "lost-rows": (6, "needs marking"),
+        "lost-rows": (11, "graded"),
         "later": (11, "graded"),
         "absent": (None, "missing"),
     }

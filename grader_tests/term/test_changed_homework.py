@@ -130,6 +130,15 @@ def test_an_essay_cut_after_marking_is_flagged_and_one_step_rescales(term):
     assert question(term.results()["ada"], "q4").points == 4
 
 
+def test_a_new_mark_is_out_of_the_new_points_even_if_it_repeats_an_old_number(term):
+    term.mark("ada", "q4", 4)
+    edit(term, replacing=[('"points": 8', '"points": 4')])
+    term.course("grade", "ps1")
+    for mark, score in ((2, "9"), (4, "11")):
+        term.mark("ada", "q4", mark)
+        assert term.standings()["ada"] == (score, "graded")
+
+
 def test_a_mark_above_the_maximum_is_never_exported(term):
     term.mark("ada", "q4", 80)
     assert term.standings()["ada"] == ("15", "flagged")

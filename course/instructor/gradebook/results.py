@@ -11,7 +11,7 @@ from course.instructor.gradebook.book import EPOCH, Book, parse_time
 from course.instructor.gradebook.database import connect
 from course.instructor.gradebook.deadlines import Schedule, read_schedules
 from course.instructor.gradebook.flags import Cause, Flag
-from course.instructor.gradebook.marks import add_what_was_seen
+from course.instructor.gradebook.marks import add_what_was_seen, record_marks
 from course.instructor.gradebook.mirror import show_nbgrader
 from course.instructor.gradebook.records import (
     Comparison,
@@ -45,6 +45,7 @@ def read_results(folder: CourseFolder, name: str) -> list[StudentResult]:
     with connect(folder) as db:
         if (book := Book(db, name)).id is None:
             raise CourseError(f"{name} has not been graded. Run `course grade {name}` first.")
+        record_marks(book)
         rules, everyone = read_facts(book, assignment, work)
         results = [assess(facts, rules) for facts in everyone]
         show_nbgrader(book, rules, everyone, results)
