@@ -12,6 +12,8 @@ class NotebookState:
     folder: Path = field(default_factory=Path.cwd)
     # The grader sets this. A check then only hands it what it observed, and never sees a key.
     observer: Callable[[Any], None] | None = None
+    # Finishes those checks of the last question that waited for held-out rows.
+    observe_waiting: Callable[[], dict[str, Any]] = dict
     # Which recorded answer each question checked so far has matched.
     variants: dict[str, str] = field(default_factory=dict)
     # The files that the grader chose for the data sets, whatever the working folder.

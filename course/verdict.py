@@ -8,6 +8,8 @@ from enum import StrEnum
 UNRECOGNISED = "unrecognised"
 # How the variant of a free choice starts.
 CHOICE = "choice"
+# What a card may say in place of a status.
+RECORDED, UNCHECKED, WAIVED = "recorded", "unchecked", "not graded"
 
 
 class Status(StrEnum):

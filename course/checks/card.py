@@ -7,15 +7,12 @@ from html import escape
 from typing import Any
 
 from course.notebook import CARD_TYPE
+from course.verdict import RECORDED, UNCHECKED, WAIVED, Status
 
-RECORDED = "recorded"
-UNCHECKED = "unchecked"
-WAIVED = "not graded"
-
-_LOOKS = {
-    "right": ("✓", "Right", "#009E73"),
-    "wrong": ("✗", "Not right yet", "#D55E00"),
-    "not attempted": ("○", "Not attempted", "#888888"),
+_LOOKS: dict[str, tuple[str, str, str]] = {
+    Status.RIGHT: ("✓", "Right", "#009E73"),
+    Status.WRONG: ("✗", "Not right yet", "#D55E00"),
+    Status.NOT_ATTEMPTED: ("○", "Not attempted", "#888888"),
     RECORDED: ("✎", "Answer recorded", "#0072B2"),
     WAIVED: ("–", "Not graded", "#0072B2"),
     UNCHECKED: ("!", "Not checked", "#E69F00"),

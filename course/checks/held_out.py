@@ -1,7 +1,7 @@
 """The rows of a homework's private/ folder, as far as a student's process may hold them.
 
-The grader runs a notebook without them, and then again with a *view* of each file beside it.
-A view lacks the answers, and nothing but observations is kept from that second run.
+The grader runs a notebook without them, and then finishes the checks with a *view* of each file
+beside it. A view lacks the answers, and from then on nothing but observations is kept.
 """
 
 import hashlib

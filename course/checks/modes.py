@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from course.checks.card import RECORDED, UNCHECKED, WAIVED, Card
+from course.checks.card import Card
 from course.checks.corrections import corrections, current_checks
 from course.checks.judge import judge
 from course.checks.key import Key
@@ -15,7 +15,7 @@ from course.checks.observe import Check, observe
 from course.errors import CourseError
 from course.notebook import FINGERPRINT_FILE, KEYS_FOLDER
 from course.state import state
-from course.verdict import Status
+from course.verdict import RECORDED, UNCHECKED, WAIVED, Status
 
 # Set this variable to 1 to have any check fail that is short of full marks.
 STRICT = "COURSE_STRICT_CHECKS"
@@ -30,6 +30,12 @@ def grade(question: str, *checks: Check) -> Card | None:
     if os.environ.get("NBGRADER_EXECUTION") == "autograde" or os.environ.get(STRICT):
         return _judge_with_key(question, observe(checks, variables))
     return _judge_visible(question, checks, variables)
+
+
+def resume() -> None:
+    """The grader calls this once the held-out rows lie beside the notebook."""
+    if state.observer is not None:
+        state.observer(state.observe_waiting())
 
 
 def _judge_with_key(question: str, observed: dict[str, Any]) -> Card:

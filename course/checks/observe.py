@@ -5,14 +5,17 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from types import FunctionType
 from typing import Any
 
 from course.checks import surroundings
 from course.checks.alignment import alignment
+from course.checks.held_out import WAITING
 from course.checks.key import CheckKey
 from course.checks.measure import Measure, exactly
 from course.checks.subjects import Missing, Problem, Scope, Subject, as_subject
+from course.state import state
 
 # What a check saw, in the order in which to compare it: facet, then part. Most facets have one
 # part, named WHOLE; a table's values have one for each column.
@@ -59,29 +62,43 @@ def facets(**measures: Measure) -> Facets:
     return {name: {WHOLE: measured} for name, measured in measures.items()}
 
 
+UNFINISHED = facets(problem=exactly(WAITING))
+
+
 def observe(checks: Sequence[Check], variables: dict[str, Any]) -> dict[str, Any]:
     """Each check's description and what it saw, by the check's id. Shows nothing, never raises."""
+    repeats: Counter[str] = Counter()
+    by_id = {}
+    for each in checks:
+        name = f"{each.kind} of {each.subject.label}"
+        repeats[name] += 1
+        by_id[f"{name} {repeats[name]}"] = each
+    look_at = partial(_observe, by_id, Scope(variables))
+    observed = look_at(list(by_id))
+    waiting = [id for id, seen in observed.items() if seen["facets"] == UNFINISHED]
+    state.observe_waiting = partial(look_at, waiting) if waiting else dict
+    return observed
+
+
+def _observe(checks: dict[str, Check], scope: Scope, ids: list[str]) -> dict[str, Any]:
     from IPython.utils.capture import capture_output
 
-    scope = Scope(variables)
-    repeats: Counter[str] = Counter()
+    variables = scope.variables
     observed: dict[str, Any] = {}
-    named = {name for each in checks for name in each.subject.names}
+    named = {name for each in checks.values() for name in each.subject.names}
     with capture_output(), warnings.catch_warnings(action="ignore"):
-        for each in checks:
-            name = f"{each.kind} of {each.subject.label}"
-            repeats[name] += 1
+        for id in ids:
+            each = checks[id]
             called = any(isinstance(variables.get(x), FunctionType) for x in each.subject.names)
             described: dict[str, Any] = {"check": vars(each.described) | {"called": called}}
-            seen = described | _look(each, scope)
+            seen = observed[id] = described | _look(each, scope)
             with suppress(Exception):
-                if not observed:
+                if id == next(iter(checks)):
                     seen["notes"] |= surroundings.survey(variables)
                 if "missing" in seen["facets"]:
                     seen["notes"] |= _under_another_name(each, seen, variables, named)
                 if aligned := alignment(each.kind, seen["facets"], variables):
                     seen["notes"]["alignment"] = aligned
-            observed[f"{name} {repeats[name]}"] = seen
     return observed
 
 

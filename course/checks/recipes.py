@@ -35,25 +35,31 @@ def refit(
 ) -> Facets:
     table = scope.get(rows).dropna(subset=[target])
     is_kept = np.arange(len(table)) % 5 > 0
-    _predict(_fit(answer, table[is_kept], target), table[~is_kept].drop(columns=target), metric)
+    _predict(metric, _fit(answer, table[is_kept], target), table[~is_kept].drop(columns=target))
     return facets(value=exactly(True))
 
 
 def threshold(answer: Any, scope: Scope, file: str, target: str, **goal: float) -> Facets:
     ((metric, score),) = goal.items()
+    # Several thresholds share one fit, and its predictions.
+    same = (id(answer), file, target)
+    fit = Subject("the refit", lambda _: _fit_on_half(answer, file, target), same)
+    predict = Subject("its predictions", lambda _: _predict(metric, *scope.get(fit)), (fit, metric))
+    wanted = {"file": file, "target": target, "metric": metric, "threshold": score}
+    return facets(goal=measure(scope.get(predict)) | {"goal": wanted})
+
+
+def _fit_on_half(answer: Any, file: str, target: str) -> tuple[Model, pd.DataFrame, np.ndarray]:
+    """The model, the other half's rows, and the places of the model's classes."""
     table = View(file, (target,), is_split=True).load()
     known = table[target].notna()
     # The blanks have made a column of whole numbers or booleans into something else.
     taught = table[known].infer_objects()
     if taught[target].dtype.kind == "f" and (taught[target] % 1 == 0).all():
         taught = taught.astype({target: int})
-    # Several thresholds share one fit.
-    fit = Subject("the refit", lambda _: _fit(answer, taught, target), (id(answer), file, target))
-    model = scope.get(fit)
+    model = _fit(answer, taught, target)
     places = class_places(model, taught.drop(columns=target).reset_index(drop=True), taught[target])
-    predicted = _predict(model, table[~known].drop(columns=target), metric, places)
-    wanted = {"file": file, "target": target, "metric": metric, "threshold": score}
-    return facets(goal=measure(predicted) | {"goal": wanted})
+    return model, table[~known].drop(columns=target), places
 
 
 def _fit(answer: Any, table: pd.DataFrame, target: str) -> Model:
@@ -92,7 +98,7 @@ def _columns(estimator: Any, features: pd.DataFrame) -> list[str]:
     return names
 
 
-def _predict(model: Model, rows: pd.DataFrame, metric: str, places: Any = None) -> Floats:
+def _predict(metric: str, model: Model, rows: pd.DataFrame, places: Any = None) -> Floats:
     """`places` has the target's class for each of the model's."""
     if metric not in METRICS:
         raise Problem(f"cannot be scored by '{metric}'. Choose from: {', '.join(METRICS)}")

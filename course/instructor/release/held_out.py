@@ -1,6 +1,6 @@
-"""Scores the checks that need held-out rows, in a second run of their cells.
+"""Scores the checks that need held-out rows, after the notebook has ended.
 
-Students may see what the first run printed, so it has no such rows. Of the second run only those
+Students may see what the notebook printed, so it runs without such rows. Of what follows only those
 checks' observations are kept, and their messages say nothing that the notebook could choose.
 """
 
@@ -12,37 +12,41 @@ import pandas as pd
 
 from course.checks.complaints import FAILURES, HELD_OUT
 from course.checks.goals import OF_CLASSES, OF_PROBABILITIES, Goal
-from course.checks.held_out import WAITING, View, is_view
+from course.checks.held_out import View, is_view
 from course.checks.measure import exactly
-from course.checks.observe import WHOLE, facets
+from course.checks.observe import UNFINISHED, WHOLE, facets
 from course.errors import CourseError
 from course.instructor.assignment.held_out import may_use_views
 from course.instructor.assignment.source import Assignment
-from course.instructor.sandbox.job import CellRun, Ending, Job, Replay, Run
+from course.instructor.sandbox.job import CellRun, Code, Ending, Job, Run, Sequel
+
+_RESUME = Code("from course import checks\nchecks.modes.resume()", is_test=True)
 
 
 def run_with_views(job: Job, run_one: Callable[[Job], Run]) -> Run:
-    """A replay of those cells spares running the whole notebook again, unless anything fails."""
+    """A sequel to the notebook spares running all of it again, unless its result is in doubt."""
     views = {name: path for name, path in job.files.items() if is_view(name)}
     tests = [place for place, cell in enumerate(job.cells) if cell.is_test]
-    replay = None
+    sequel = None
     if views and (using := [x for x in tests if may_use_views(job.cells[x].source)]):
         texts = {name: path.read_bytes().decode() for name, path in views.items()}
-        replay = Replay(using[0], using[-1], texts)
+        sequel = Sequel(using[0], [_RESUME, *job.cells[using[0] + 1 : using[-1] + 1]], texts)
     shown = {name: path for name, path in job.files.items() if name not in views}
-    run = run_one(replace(job, files=shown, replay=replay))
+    run = run_one(replace(job, files=shown, sequel=sequel))
     if run.fault or not views:
         return run
     waiting = [(place, name) for place in tests for name in _waiting(run.cells[place].observed)]
-    again = dict(enumerate(run.replayed, start=replay.first if replay else 0))
-    if not all(place in again and _is_measured(_found(again[place], x)) for place, x in waiting):
+    again = dict(enumerate(run.sequel, start=sequel.after if sequel else 0))
+    # Later cells may have changed the files, and so be the cause of a failure.
+    is_trusted = bool if sequel and sequel.after == len(job.cells) - 1 else _is_measured
+    if not all(place in again and is_trusted(_found(again[place], x)) for place, x in waiting):
         second = run_one(replace(job, cells=job.cells[: waiting[-1][0] + 1]))
         if second.fault:
             return replace(run, fault=second.fault)
         again = dict(enumerate(second.cells))
     for place, name in waiting:
         _take(run.cells[place].observed[name], again[place], name, job.is_authors)
-    return replace(run, replayed=[])
+    return replace(run, sequel=[])
 
 
 def add_truth(run: Run, assignment: Assignment) -> None:
@@ -92,9 +96,8 @@ def _facets(observed: Any, name: str) -> dict[str, Any]:
 
 
 def _waiting(observed: Any) -> list[str]:
-    mark = facets(problem=exactly(WAITING))
     names = observed if isinstance(observed, dict) else ()
-    return [name for name in names if _facets(observed, name) == mark]
+    return [name for name in names if _facets(observed, name) == UNFINISHED]
 
 
 def _truth(goal: Goal, assignment: Assignment) -> list[float]:

@@ -20,14 +20,14 @@ class Code:
 
 
 @dataclass(frozen=True)
-class Replay:
-    """Cells to run again once the notebook has ended, from the state that they first ran in.
+class Sequel:
+    """Cells to run once the notebook has ended, from the state that one of its cells left.
 
     Only then are these texts written beside the notebook, so its own run cannot show them.
     """
 
-    first: int
-    last: int
+    after: int
+    cells: list[Code]
     files: dict[str, str]
 
 
@@ -40,7 +40,7 @@ class Job:
     files: dict[str, Path] = field(default_factory=dict)
     # Whether all of its code is the author's, so that what it reports can be believed.
     is_authors: bool = False
-    replay: Replay | None = None
+    sequel: Sequel | None = None
 
 
 class Ending(StrEnum):
@@ -82,5 +82,5 @@ class Run:
     cpu_seconds: float = 0
     # The data sets that the notebook asked for, whether or not it got them.
     data: list[str] = field(default_factory=list)
-    # How the replay's cells ran. Empty if that state could not be kept.
-    replayed: list[CellRun] = field(default_factory=list)
+    # How the sequel's cells ran. Empty if that state could not be kept.
+    sequel: list[CellRun] = field(default_factory=list)

@@ -7,6 +7,7 @@ import subprocess
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from queue import SimpleQueue
@@ -155,7 +156,7 @@ class Sandbox:
             "name": job.name,
             "cells": [vars(cell) for cell in job.cells],
             "files": {name: str(path.absolute()) for name, path in job.files.items()},
-            "replay": job.replay and vars(job.replay),
+            "sequel": job.sequel and asdict(job.sequel),
         }
         warden = self._idle.get()
         requests, replies = _pipes(warden)
@@ -174,7 +175,7 @@ class Sandbox:
             self._idle.put(warden)
         if "refusal" in reply:
             raise CourseError(reply["refusal"])
-        for part in ("cells", "replayed"):
+        for part in ("cells", "sequel"):
             reply[part] = [CellRun(**x | {"ending": Ending(x["ending"])}) for x in reply[part]]
         return Run(**reply)
 

@@ -83,17 +83,19 @@ class Kernel:
         job = _from_json(requests.readline().decode())
         _seed(job["seed"])
         self._runner.start(scratch.root, job["keeps_copies"])
-        standby = Standby() if job["standby_at"] >= 0 else None
+        standby = Standby()
         for place, line in enumerate(requests):
             request = _from_json(line.decode())
-            if standby and place == job["standby_at"] and standby.make():
+            starts_sequel = "sequel_files" in request
+            if place == job["sequel_at"] and not starts_sequel and standby.make():
                 self._outputs.pid = pid = getpid()
                 continue
             reply = self._answer(request)
             if getpid() != pid:
                 _exit(0)  # The cell forked, and this is the copy.
-            if standby and "wakes_with" in request:
-                _write(request["wakes_with"], scratch.work)
+            if starts_sequel:
+                _write(request["sequel_files"], scratch.work)
+            if starts_sequel and place != job["sequel_at"]:
                 send(reply if standby.wake() else b"\n\n\n")
                 # The channel is the standby's now, and the warden ends both.
                 os.close(channel.detach())

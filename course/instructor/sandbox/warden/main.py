@@ -13,7 +13,7 @@ from typing import Any
 
 from course.errors import CourseError
 from course.instructor.sandbox import runtime
-from course.instructor.sandbox.job import Code, Job, Replay
+from course.instructor.sandbox.job import Code, Job, Sequel
 from course.instructor.sandbox.protocol import Plan
 from course.instructor.sandbox.warden.launch import Dismissed, Launcher
 from course.instructor.sandbox.warden.notebook import run_job
@@ -48,14 +48,15 @@ def _listen(requests: SimpleQueue[bytes], launcher: Launcher) -> None:
 
 def _answer(request: bytes, launcher: Launcher) -> dict[str, Any]:
     fields = json.loads(request)
-    cells = [Code(**cell) for cell in fields["cells"]]
     files = {name: Path(file) for name, file in fields["files"].items()}
-    job = Job(fields["name"], cells, files, replay=fields["replay"] and Replay(**fields["replay"]))
+    sequel = fields["sequel"] and Sequel(**fields["sequel"] | {"cells": _cells(fields["sequel"])})
+    job = Job(fields["name"], _cells(fields), files, sequel=sequel)
     try:
         run = run_job(job, launcher)
     except CourseError as error:
         return {"refusal": str(error)}
-    return vars(run) | {
-        "cells": list(map(vars, run.cells)),
-        "replayed": list(map(vars, run.replayed)),
-    }
+    return vars(run) | {"cells": list(map(vars, run.cells)), "sequel": list(map(vars, run.sequel))}
+
+
+def _cells(fields: dict[str, Any]) -> list[Code]:
+    return [Code(**cell) for cell in fields["cells"]]

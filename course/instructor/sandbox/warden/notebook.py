@@ -4,7 +4,7 @@ import os
 import secrets
 
 from course.errors import CourseError
-from course.instructor.sandbox.job import CellRun, Code, Ending, Job, Replay, Run
+from course.instructor.sandbox.job import CellRun, Code, Ending, Job, Run, Sequel
 from course.instructor.sandbox.warden.launch import Launcher
 from course.instructor.sandbox.warden.processes import KilledFromOutside, Stop
 from course.instructor.sandbox.warden.replies import Transcript
@@ -31,8 +31,8 @@ def _attempt(job: Job, launcher: Launcher) -> Run:
     try:
         for cell in job.cells:
             run.cells.append(notebook.run_cell(cell))
-        if job.replay:
-            run.replayed = notebook.replay(job.replay)
+        if job.sequel:
+            run.sequel = notebook.run_sequel(job.sequel)
     except CourseError:
         raise
     except Exception as error:
@@ -96,26 +96,24 @@ class _Notebook:
             self._skipped.add(count - 1)
         return result
 
-    def replay(self, replay: Replay) -> list[CellRun]:
+    def run_sequel(self, sequel: Sequel) -> list[CellRun]:
         """Only what its checks observe is kept: no output, and no note of what it did."""
-        places = range(replay.first, replay.last + 1)
-        all_ended = self.run.cells[replay.last].ending is Ending.FINISHED and not self._skipped
-        if not all_ended or not (session := self._release_session()):
+        if self._skipped or self._seconds_left <= 0 or not (session := self._release_session()):
             return []
-        transcript, replayed = Transcript(self._limits), []
+        transcript, runs = Transcript(self._limits), []
         try:
-            session.wake_standby(replay.files)
-            for cell in (self._job.cells[place] for place in places):
+            session.start_sequel(sequel.files)
+            for cell in sequel.cells:
                 reply = session.run(cell, self._limits.cell_seconds)
                 if session.timed_out:
                     return []
                 ending = Ending.FINISHED if reply.error is None else Ending.RAISED
-                replayed.append(CellRun(ending, observed=transcript.observed(reply.observed)))
+                runs.append(CellRun(ending, observed=transcript.observed(reply.observed)))
         except (Stop, KilledFromOutside):
             return []
         finally:
             self._close(session)
-        return replayed
+        return runs
 
     def end_session(self) -> None:
         if session := self._release_session():

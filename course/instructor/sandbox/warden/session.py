@@ -63,7 +63,7 @@ class Session:
         self._born = time.monotonic()
         self._next_tick = self._born + TICK_SECONDS
         settings = {"seed": seed, "keeps_copies": any(cell.restores for cell in job.cells)}
-        settings["standby_at"] = job.replay.first if job.replay else -1
+        settings["sequel_at"] = job.sequel.after + 1 if job.sequel else -1
         self._channel.sendall(f"{json.dumps(settings)}\n".encode())
         self._channel.setblocking(False)
         # What the last cell was charged, and whether it was interrupted for taking too long.
@@ -75,10 +75,10 @@ class Session:
         """Raises Stop when the kernel is of no further use, or else KilledFromOutside."""
         return self._ask({"cell": vars(cell), "skips": skips}, seconds)
 
-    def wake_standby(self, files: dict[str, str]) -> None:
+    def start_sequel(self, files: dict[str, str]) -> None:
         """The kernel writes the files itself, since its folder may by now lead anywhere."""
-        wake = {"cell": vars(Code("", is_test=True)), "skips": True, "wakes_with": files}
-        self._ask(wake, self._limits.cell_seconds)
+        request = {"cell": vars(Code("", is_test=True)), "skips": True, "sequel_files": files}
+        self._ask(request, self._limits.cell_seconds)
 
     def _ask(self, fields: dict[str, Any], seconds: float) -> Reply:
         token = secrets.token_hex(16)
