@@ -14,7 +14,7 @@ from support import REPO, run
 
 # From the bottom up. A part may import only from the lines above its own.
 LAYERS = """
-    errors state verdict notebook theme
+    errors state verdict notebook theme deferred
     console datasets
     checks
     selfcheck

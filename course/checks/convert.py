@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course.checks.measure import Floats, Measure, digest, measure
+from course.checks.measure import Floats, Measure, digest, digest_repeating, measure
 from course.checks.subjects import Problem, describe
 
 MOST_VALUES = 2_000_000
@@ -86,7 +86,7 @@ def column_measure(column: pd.Series, ordered: bool = True) -> Measure:
     codes = to_codes(column)
     codes = codes if ordered else np.sort(codes)
     if column.dtype.kind == "M" or _holds_text(column):
-        return measure(exact=digest(codes.tolist()))
+        return measure(exact=digest_repeating(codes))
     return measure(codes)
 
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from course.checks.bins import holds
@@ -59,7 +60,18 @@ def weights(size: int, stream: int = 0) -> Floats:
 
 
 def digest(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:12]
+    return _digest_json(json.dumps(parts, sort_keys=True))
+
+
+def digest_repeating(numbers: Floats) -> str:
+    """`digest(numbers.tolist())`, with each different number spelt only once."""
+    places, levels = pd.factorize(numbers.view(np.int64))
+    spelt = json.dumps(levels.view(np.float64).tolist())[1:-1].split(", ")
+    return _digest_json(f"[[{', '.join(np.array(spelt, dtype=object)[places])}]]")
+
+
+def _digest_json(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def close(

@@ -55,7 +55,8 @@ def _table(name: str, file: Path) -> "pd.DataFrame":
 
     if name not in CATALOGUE:
         return read_table(file)
-    return pd.read_csv(file, **describe(name).csv_options)
+    # The first copy gathers the columns of each type, which makes later ones twice as fast.
+    return pd.read_csv(file, **describe(name).csv_options).copy()
 
 
 def _give_notice(name: str) -> None:

@@ -14,6 +14,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from course.checks.card import Card
+from course.deferred import defer_address_checker
 from course.notebook.names import read_names
 from course.selfcheck.reach import Watch
 from course.selfcheck.runner import CHECKING, CellReport
@@ -33,8 +34,7 @@ class Shell(InteractiveShell):
 def _import_libraries(sources: list[str]) -> None:
     """Before the clock starts, as in grading: on a slow machine this alone can pass the limit."""
     imports = [module for source in sources for module in read_names(source).imports]
-    # plotly imports nbformat, whose optional checker of web addresses takes a second to load.
-    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+    defer_address_checker()
     gc.disable()
     for module in (
         each

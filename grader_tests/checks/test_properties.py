@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from course.checks.judge import judge
+from course.checks.measure import digest, digest_repeating
 from course.verdict import Status
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
@@ -64,3 +65,9 @@ def test_a_reply_of_any_shape_earns_nothing_and_breaks_nothing(junk, depth):
         junk = {name: junk}
     for key in keys_of(solution):
         assert judge(key, junk, {}).points == 0
+
+
+@seeded
+@given(st.lists(st.floats() | st.sampled_from([0.0, -0.0, 1.5])))
+def test_both_ways_to_digest_a_column_agree(values):
+    assert digest_repeating(np.array(values, dtype=float)) == digest(values)

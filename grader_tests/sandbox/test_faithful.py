@@ -50,6 +50,11 @@ CELLS = {
     "inline": "%matplotlib inline\npd.Series([1, 2]).plot();",
     "model": "from sklearn.linear_model import LinearRegression\n"
     "LinearRegression().fit([[0], [1]], [1, 3]).coef_.round(6)",
+    "model's settings": "import inspect\nfrom sklearn.base import clone\n"
+    "print(inspect.signature(LinearRegression), clone(LinearRegression(positive=True)))",
+    "hidden members": "class Own:\n    __dict__ = property(lambda self: {'a': 1})\n"
+    "[inspect.getattr_static(each, 'a', 'none') for each in (Own(), Own(), pd.DataFrame())]",
+    "plotly's names": "px.bar().update_layout(xaxis_title_text='a').layout['xaxis.title.text']",
     "widget": "import ipywidgets\nipywidgets.IntSlider(3).value",
     "pickle": "import pickle\npickle.loads(pickle.dumps(double))(4), __name__",
 }
@@ -99,6 +104,13 @@ def test_a_test_sees_the_history_of_a_real_kernel(box, tmp_path):
         notebook, allow_errors=True, resources={"metadata": {"path": tmp_path}}
     ).execute()
     assert list(map(text, ours)) == list(map(text, notebook.cells))
+
+
+def test_a_model_is_shown_as_text_and_can_still_draw_itself(box):
+    start = "from sklearn.linear_model import Ridge\nRidge(2)"
+    shown, asked = run(box, start, "'sk-top-container' in _._repr_html_()").cells
+    assert [each["data"] for each in shown.outputs] == [{"text/plain": "Ridge(alpha=2)"}]
+    assert text(asked) == "True"
 
 
 def test_a_crashed_cell_keeps_its_place_in_the_history(box):

@@ -2,6 +2,7 @@
 
 from course import cli as student
 from course.console import new_app, run
+from course.deferred import defer_address_checker
 from course.instructor.cli import (
     authoring,
     collect,
@@ -34,4 +35,5 @@ for step in (
 
 
 def main() -> None:
+    defer_address_checker()
     run(app)

@@ -5,7 +5,6 @@ None changes a setting or a result, or leaves an object behind.
 
 import io
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Any
 
 
@@ -45,11 +44,7 @@ def _scikit_learn() -> None:
 
 def _plotly() -> None:
     import plotly.graph_objects as go
-    from plotly import basedatatypes
 
-    # Parsing names such as "xaxis_title" takes a quarter of a figure's time, and has one result.
-    if parse := getattr(basedatatypes, "_str_to_dict_path_full", None):
-        basedatatypes._str_to_dict_path_full = lru_cache(maxsize=4096)(parse)
     figure = go.Figure([go.Scatter(x=[1], y=[1], mode="lines", name="a", line={"color": "red"})])
     figure.update_layout(title="a", xaxis_title="x", yaxis_title="y")
     figure.add_hline(y=0)

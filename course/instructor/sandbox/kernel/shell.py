@@ -118,6 +118,10 @@ def make_shell(outputs: Outputs) -> ZMQInteractiveShell:
         shell.register_magic_function(
             lambda line, program=installer: shell.system(program), magic_name=installer
         )
+    # Pages show a model as text, so its diagram, which is slow to draw, would only be thrown away.
+    formatter: Any = shell.display_formatter
+    for each in (formatter.mimebundle_formatter, formatter.formatters["text/html"]):
+        each.for_type_by_name("sklearn.base", "BaseEstimator", lambda model: None)
     sys.stdout, sys.stderr = Stream(outputs, "stdout", 1), Stream(outputs, "stderr", 2)
     builtins.input = getpass.getpass = _refuse_input
     return shell

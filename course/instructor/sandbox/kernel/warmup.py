@@ -14,8 +14,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 
+from course.deferred import defer_address_checker
 from course.instructor.files import write_whole
 from course.instructor.sandbox.kernel.first_calls import FIRST_CALLS
+from course.instructor.sandbox.kernel.shortcuts import take_shortcuts
 
 # Submodules that their packages do not import, not even on first use.
 _OPTIONAL = ("matplotlib.pyplot", "plotly.express", "statsmodels.api", "statsmodels.formula.api")
@@ -24,11 +26,13 @@ _NEVER = ("course.instructor", "sklearn.experimental", "this", "antigravity", "_
 
 
 def warm_up(names: list[str], is_public: Callable[[Path], bool]) -> None:
+    defer_address_checker()
     hidden = HiddenModules()
     for name in names:
         if _may_import(name, is_public):
             with suppress(Exception, SystemExit), hidden.watching(name):
                 importlib.import_module(name)
+    take_shortcuts()
     for name, first_call in FIRST_CALLS.items():
         if name in sys.modules or hidden.holds(name):
             with suppress(Exception), hidden.watching(name):
