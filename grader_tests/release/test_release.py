@@ -164,3 +164,11 @@ def test_what_was_generated_before_never_hides_a_change(tmp_path, monkeypatch):
     for greeting in ("Good morning", "Good evening"):
         monkeypatch.setenv("GREETING", greeting)
         assert greeting in handed_out()
+
+
+def test_a_second_release_of_several_notebooks_does_not_load_nbgrader(tmp_path):
+    small_course(tmp_path, cell("Read this.", "markdown"))
+    write_notebook(tmp_path / "source/next/next.ipynb", [cell("And this.", "markdown")])
+    course("release", cwd=tmp_path)
+    imports = course("release", cwd=tmp_path, env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "course.instructor.release.running" in imports and "nbgrader.converters" not in imports

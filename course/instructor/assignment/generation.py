@@ -19,9 +19,9 @@ def generate(
     folder: CourseFolder, assignment: str, stem: str, source: Notebook
 ) -> tuple[Notebook, Notebook, bool]:
     """The master, the students' notebook, and whether none of the instructor's own code ran."""
-    converter = GenerateAssignment(
-        coursedir=CourseDirectory(config=folder.config), config=folder.config
-    )
+    # Using a configuration changes it, and the next notebook would then seem to have another.
+    config = copy.deepcopy(folder.config)
+    converter = GenerateAssignment(coursedir=CourseDirectory(config=config), config=config)
     resources = ResourcesDict(
         metadata={"name": stem, "path": str(folder.path("source", assignment))},
         nbgrader={"assignment": assignment, "notebook": stem, "student": "."},

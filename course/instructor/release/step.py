@@ -61,7 +61,8 @@ def release(assignment: Assignment, key: Key) -> list[str]:
     if assignment.questions and not (downloaded and datasets.is_simulated(folder.root)):
         files[FINGERPRINT_FILE] = fingerprint(assignment, key).to_bytes()
     target = folder.path("release", assignment.name)
-    lines = harms(assignment, {path.stem: path.read_bytes() for path in target.glob("*.ipynb")})
+    held = {path: path.read_bytes() for path in target.glob("*.ipynb")}
+    lines = harms(assignment, {x.stem: old for x, old in held.items() if old != files.get(x.name)})
     write_release(assignment, files)
     if assignment.name != LECTURES:
         register(assignment)
