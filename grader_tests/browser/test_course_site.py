@@ -24,8 +24,10 @@ def test_a_search_leads_to_a_lecture_whose_figure_table_and_mathematics_are_draw
     assert page.locator(".plot .main-svg").first.bounding_box()["height"] > 400
     page.locator(".dt-search input").fill("Thur")
     page.get_by_text("filtered from 244").wait_for()
-    above, below = (part.bounding_box() for part in page.locator("mfrac > *").all())
-    assert above["y"] + above["height"] <= below["y"]
+    # Both in one step, since the page may still be scrolling.
+    measure = "parts => parts.map(part => part.getBoundingClientRect().toJSON())"
+    above, below = page.locator("mfrac > *").evaluate_all(measure)
+    assert above["bottom"] <= below["top"]
     assert (page.errors, page.blocked) == ([], [])
 
 

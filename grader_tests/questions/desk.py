@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
 
+from course import datasets
 from course.checks.judge import judge
 from course.checks.key import Key
 from course.instructor.release.running import solution_code
@@ -15,6 +16,8 @@ class Desk:
     def __init__(self, assignment, root: Path):
         self.assignment, self.folder = assignment, root / "release" / assignment.name
         self.key = Key.read(root / ".keys" / f"{assignment.name}.json")
+        # The demo's own data, which is simulated where the real data is missing.
+        self.data = {name: datasets.locate(name, root) for name in self.key.data}
         self.code = solution_code(assignment, assignment.name)
         self.shown = {c.name: c.source for c in assignment.handout.notebooks[assignment.name].cells}
 
@@ -34,6 +37,7 @@ class Desk:
         others = {name for each in questions for name in (each.id, each.answer_cell)}
         variables, variants, before = {"_ih": []}, {}, dict(vars(state))
         state.folder, state.variants, state.used_data = self.folder, {}, {}
+        state.pinned_data = self.data
         try:
             for name in takewhile(lambda name: name != last.answer_cell, self.code):
                 source = self.code[name].source

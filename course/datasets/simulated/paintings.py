@@ -94,6 +94,8 @@ def _add_sizes(table: pd.DataFrame, random: np.random.Generator) -> None:
     common = table["school_pntg"].isin(["D/FL", "F", "I"]) & (table["lot"] != "89a")
     odd = random.permutation(table.index[common])
     circles, unmeasured, no_width, no_height, shaped = np.split(odd[:130], [25, 85, 88, 90])
+    # As in the real sales, a few lie exactly on the edge of the homework's band of surfaces.
+    table.loc[odd[130:133], ["Width_in", "Height_in"]] = 30
     table.loc[shaped, "Shape"] = np.resize(RARE_SHAPES, len(shaped))
     table.loc[circles, "Shape"] = "round"
     table.loc[circles, "Diam_in"] = table["Width_in"]
