@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from course.checks.card import UNCHECKED, Card
+from course.checks.card import Card
 from course.checks.caveats import heed
 from course.checks.complaints import FAILURES, listed
 from course.checks.judge import judge
@@ -22,7 +22,7 @@ from course.checks.key import Case, CheckKey, QuestionKey
 from course.checks.observe import Check, observe
 from course.errors import CourseError
 from course.notebook.names import read_names
-from course.verdict import Status
+from course.verdict import UNCHECKED, Status
 
 _NAME = "Your turn"
 _CHANGEABLE = (pd.DataFrame, pd.Series, np.ndarray, list, dict, set, np.random.Generator)

@@ -112,11 +112,15 @@ class Notebook:
         return {"cells": cells, "metadata": dict(self.metadata), "nbformat": 4, "nbformat_minor": 5}
 
     def to_bytes(self) -> bytes:
-        """As Jupyter saves it, so that a diff shows each changed line."""
         notebook = self.to_json()
         for cell in notebook["cells"]:
             cell["source"] = cell["source"].splitlines(keepends=True)
-        return f"{json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)}\n".encode()
+        return as_saved(notebook)
+
+
+def as_saved(notebook: dict[str, Any]) -> bytes:
+    """As Jupyter saves it, so that a diff shows each changed line."""
+    return f"{json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)}\n".encode()
 
 
 def is_notebook(name: str) -> bool:

@@ -13,13 +13,13 @@ from course.notebook.outline import Role
 from course.notebook.rebuilding import Rebuilt, rebuild
 from course.selfcheck.handout import read_handout
 from course.selfcheck.runner import CellReport, run_cells
+from course.verdict import RECORDED, UNCHECKED, Status
 
-RIGHT, WRONG, NOT_ATTEMPTED, WRITTEN = "right", "wrong", "not attempted", "written"
-UNCHECKED = "unchecked"
-_LOOKS = {
-    RIGHT: ("+", "green"),
-    WRONG: ("x", "red"),
-    NOT_ATTEMPTED: ("-", "dim"),
+WRITTEN = "written"
+_LOOKS: dict[str, tuple[str, str]] = {
+    Status.RIGHT: ("+", "green"),
+    Status.WRONG: ("x", "red"),
+    Status.NOT_ATTEMPTED: ("-", "dim"),
     UNCHECKED: ("?", "yellow"),
 }
 
@@ -41,7 +41,7 @@ class Review:
     def is_sound(self) -> bool:
         """Work that is not yet done is sound; work that is wrong, broken or unchecked is not."""
         states = {each.state for each in self.questions}
-        return not self.problems and states.isdisjoint({WRONG, UNCHECKED})
+        return not self.problems and states.isdisjoint({Status.WRONG, UNCHECKED})
 
     @property
     def summary(self) -> str:
@@ -92,12 +92,12 @@ def review(
         if cell.role is Role.ANSWER:
             is_stub = report.error == "NotImplementedError"
         if cell.original and (task := written.get(cell.original)):
-            state = NOT_ATTEMPTED if rebuilt.is_unanswered(task) else WRITTEN
+            state = Status.NOT_ATTEMPTED if rebuilt.is_unanswered(task) else WRITTEN
             found.questions.append(QuestionState(task.id, state))
         elif question := _checked(cell, report, is_stub):
             found.questions.append(question)
-            waiting |= question.state == NOT_ATTEMPTED
-            if _passed_before(cell) and question.state in (WRONG, NOT_ATTEMPTED):
+            waiting |= question.state == Status.NOT_ATTEMPTED
+            if _passed_before(cell) and question.state in (Status.WRONG, Status.NOT_ATTEMPTED):
                 found.problems.append(
                     f"{question.id} passed when you last ran its check, but is {question.state} "
                     "in a run from the top. It relies on a cell that was run out of order, run "
@@ -119,7 +119,7 @@ def _label(cell: RebuiltCell) -> str:
 
 
 def _passed_before(cell: RebuiltCell) -> bool:
-    return cell.handed_in is not None and cell.handed_in.card in (RIGHT, "recorded")
+    return cell.handed_in is not None and cell.handed_in.card in (Status.RIGHT, RECORDED)
 
 
 def _checked(cell: RebuiltCell, report: CellReport, is_stub: bool) -> QuestionState | None:
@@ -129,11 +129,11 @@ def _checked(cell: RebuiltCell, report: CellReport, is_stub: bool) -> QuestionSt
         return None
     name = cell.original.name
     if report.error and is_stub:
-        return QuestionState(name, NOT_ATTEMPTED)
+        return QuestionState(name, Status.NOT_ATTEMPTED)
     if report.error or report.stopped:
-        return QuestionState(name, WRONG, f"The check {_failure(report, [])}")
+        return QuestionState(name, Status.WRONG, f"The check {_failure(report, [])}")
     if re.search(r"\bassert", cell.source):
-        return QuestionState(name, RIGHT)
+        return QuestionState(name, Status.RIGHT)
     return QuestionState(name, UNCHECKED, "This cell showed no check's result.")
 
 

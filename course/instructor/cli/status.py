@@ -9,6 +9,7 @@ from course.console import console, counted, section
 from course.errors import CourseError
 from course.instructor.config.folder import CourseFolder
 from course.instructor.gradebook.flags import Cause, advice
+from course.instructor.gradebook.students import refuse_unenrolled
 
 if TYPE_CHECKING:
     from course.instructor.gradebook.records import StudentResult
@@ -79,8 +80,7 @@ def settle(
     name = folder.assignment(homework)
     results = read_results(folder, name)
     before = {result.student: result.score for result in results}
-    if strangers := set(students or ()) - before.keys():
-        raise CourseError(f"'{min(strangers)}' is not enrolled. Use the id from `course status`.")
+    refuse_unenrolled(students or (), list(before))
     if students and cause is not Cause.REGRADE:
         teams = {each.team for each in results if each.student in students} - {""}
         students = [x.student for x in results if x.student in students or x.team in teams]

@@ -13,13 +13,12 @@ from course.instructor.collect.repositories import fetch_all
 from course.instructor.collect.sorting import SYSTEMS, Matches, match, readings
 from course.instructor.collect.sources import open_source
 from course.instructor.config.folder import CourseFolder
-from course.instructor.config.settings import suggestion
 from course.instructor.gradebook.attempts import Evidence, Receipt
 from course.instructor.gradebook.database import connect
 from course.instructor.gradebook.deadlines import days
 from course.instructor.gradebook.returns import Returns, Upload
 from course.instructor.gradebook.roster import Roster, Worksheet
-from course.instructor.gradebook.students import Student, id_problem, name_key
+from course.instructor.gradebook.students import Student, id_problem, name_key, refuse_unenrolled
 from course.instructor.gradebook.teams import LARGEST_TEAM, Origin, Teams, state_teams
 from course.instructor.lms import moodle
 from course.instructor.lms.parcel import Channel, Directory, Member, Parcel, Sender, Unusable
@@ -102,9 +101,7 @@ class Collector:
         self.students = students
         if only is not None:
             ids = [each.id for each in self.students]
-            if only not in ids:
-                hint = suggestion(only, ids) or " Add them with `course roster`."
-                raise CourseError(f"'{only}' is not enrolled.{hint}")
+            refuse_unenrolled([only], ids)
             self.students = [self.students[ids.index(only)]]
 
     def from_repositories(self) -> None:

@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 from course.errors import CourseError
 from course.instructor.config.folder import CourseFolder
-from course.instructor.config.settings import SETTINGS_FILE, suggestion
+from course.instructor.config.settings import SETTINGS_FILE
 from course.instructor.gradebook.attempts import Attempt, Evidence, History, Receipt
-from course.instructor.gradebook.students import Student, name_key
+from course.instructor.gradebook.students import Student, name_key, refuse_unenrolled
 from course.instructor.gradebook.teams import Teams
 
 # Two looks at a repository that are no further apart than this count as daily collection.
@@ -198,12 +198,7 @@ def read_schedules(folder: CourseFolder, students: list[Student]) -> dict[str, S
 
 
 def refuse_strangers(heading: str, table: dict[str, Any], students: list[Student]) -> None:
-    ids = [each.id for each in students]
-    for student in sorted(table.keys() - set(ids)):
-        hint = suggestion(student, ids) or " Use the id from `course roster`."
-        raise CourseError(
-            f"{SETTINGS_FILE}: [{heading}] names '{student}', who is not enrolled.{hint}"
-        )
+    refuse_unenrolled(table, [each.id for each in students], f"{SETTINGS_FILE}: [{heading}]")
 
 
 def _by_section(

@@ -6,6 +6,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from course.errors import CourseError
+from course.instructor.config.settings import suggestion
+
 
 @dataclass
 class Student:
@@ -79,3 +82,10 @@ def index(
         for key in keys(student) - {""}:
             found[key].append(student)
     return dict(found)
+
+
+def refuse_unenrolled(ids: Iterable[str], enrolled: list[str], named_in: str = "") -> None:
+    for id in sorted(set(ids) - set(enrolled)):
+        who = f"{named_in} names '{id}', who" if named_in else f"'{id}'"
+        step = " Use an id that `course roster` lists, or add them with that command."
+        raise CourseError(f"{who} is not enrolled.{suggestion(id, enrolled) or step}")

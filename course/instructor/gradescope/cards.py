@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from course.checks.card import RECORDED, UNCHECKED, WAIVED
 from course.instructor.grade.runs import GraderFault
 from course.instructor.grade.submission import files_beside, find_work
 from course.instructor.gradescope.packed import Packed
@@ -15,7 +14,7 @@ from course.notebook import CARD_TYPE
 from course.notebook.cells import read_notebook
 from course.notebook.outline import Role
 from course.notebook.rebuilding import Rebuilt, rebuild
-from course.verdict import Status
+from course.verdict import RECORDED, UNCHECKED, WAIVED, Status
 
 _PASSING = (Status.RIGHT, RECORDED, WAIVED)
 _STATES = (*_PASSING, Status.WRONG, Status.NOT_ATTEMPTED, UNCHECKED)

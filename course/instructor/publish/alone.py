@@ -7,7 +7,7 @@ import zipfile
 from course.instructor.publish.address import Address
 from course.instructor.publish.scaffold import TEMPLATES
 from course.notebook import BUNDLES_FOLDER, first_cell
-from course.notebook.cells import Cell, joined, read_notebook
+from course.notebook.cells import Cell, as_saved, joined, read_notebook
 from course.notebook.names import read_names
 from course.selfcheck.libraries import ON_DEMAND
 
@@ -32,7 +32,7 @@ def with_first_cell(content: bytes, unit: str, address: Address) -> bytes:
     notebook = json.loads(content)
     first = Cell("code", "", _ID, _FOLDED).to_json() | {"source": source.strip().splitlines(True)}
     notebook["cells"] = [first, *(each for each in notebook["cells"] if each.get("id") != _ID)]
-    return f"{json.dumps(notebook, indent=1, sort_keys=True, ensure_ascii=False)}\n".encode()
+    return as_saved(notebook)
 
 
 def fetches_from(content: bytes, unit: str, address: Address) -> bool:

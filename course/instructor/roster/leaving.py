@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from course.errors import CourseError
 from course.instructor.config.folder import CourseFolder
-from course.instructor.config.settings import suggestion
 from course.instructor.gradebook.database import connect
 from course.instructor.gradebook.roster import Roster
+from course.instructor.gradebook.students import refuse_unenrolled
 from course.instructor.gradebook.teams import keep_teams
 
 
@@ -14,10 +13,7 @@ def set_left(folder: CourseFolder, ids: list[str], has_left: bool) -> dict[str, 
     """Returns, by assignment, those who come back after their team's work came in."""
     with folder.locked(), connect(folder) as db:
         before = Roster(db).students()
-        enrolled = [each.id for each in before]
-        for id in sorted(set(ids) - set(enrolled)):
-            hint = suggestion(id, enrolled) or " Use the id from `course roster`."
-            raise CourseError(f"'{id}' is not enrolled.{hint}")
+        refuse_unenrolled(ids, [each.id for each in before])
         after = [replace(each, has_left=has_left) if each.id in ids else each for each in before]
         Roster(db).save(after)
         return keep_teams(folder, db, before, after)
