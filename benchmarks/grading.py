@@ -2,13 +2,14 @@
 
 import json
 import os
+import random
 import sys
 from dataclasses import dataclass
 from math import sqrt
 from pathlib import Path
 from statistics import fmean, stdev
 
-from benchmarks.classes import Class, make_class
+from benchmarks.classes import SEED, Class, make_class
 from benchmarks.timing import CORES, Timed, seconds, show
 from course.instructor.assignment.questions import Answer
 from course.instructor.assignment.source import read_assignment
@@ -20,7 +21,7 @@ from course.notebook.outline import Role
 
 CLASS_SIZE = 200
 SAMPLE = int(os.environ.get("SAMPLE", 8))
-_FLOOR_SAMPLE = 40
+_FLOOR_BATCH, _FLOOR_ERROR = 40, 0.05
 _TOO_FEW_ROWS = Answer(
     "unforeseen",
     "few = measured.head(2500)\n"
@@ -52,12 +53,12 @@ def compare(ungraded: Class, target: str) -> tuple[Class, float, Scaled]:
     """Grade a class both ways. Returns our graded copy and the two times."""
     ours, theirs = ungraded.copy(), ungraded.copy(ungraded.sample(SAMPLE), configured=False)
     our_time = seconds(ours.root, "course", "grade", ours.name)
+    floor, error, bare = _floor(ungraded)
     nbgrader = time_nbgrader(theirs, "autograde")
     _check_scores(ours, theirs)
     their_time = nbgrader.of(CLASS_SIZE)
     figure = f"{our_time:.1f} s against {their_time:.0f} s: {their_time / our_time:.1f}×"
     show(f"{CLASS_SIZE} of {ours.name}", figure, target)
-    floor, error, bare = _floor(ungraded)
     figure = f"{floor:.1f} s ± {error / floor:.0%}, so {our_time / floor:.2f}× it"
     best = f"at best {their_time / floor:.1f}×, or {their_time / bare:.1f}× without test cells"
     show(f"The floor of {ours.name}", f"{figure}; {best}", "≤ 1.15×")
@@ -153,19 +154,26 @@ def _floor(ungraded: Class) -> tuple[float, float, float]:
         code = (cell for cell in outline.cells if cell.kind == "code")
         return [(answers.get(x.id, x.master.source), x.role is Role.TEST) for x in code]
 
-    notebooks = [cells(solutions)]
-    for student in ungraded.sample(_FLOOR_SAMPLE):
+    def handed_in(student: str) -> list[tuple[str, bool]]:
         (path,) = (ungraded.root / "submitted" / student).rglob("*.ipynb")
         theirs = json.loads(path.read_bytes())["cells"]
-        notebooks.append(cells({c["id"]: c["source"] for c in theirs if c["id"] in solutions}))
+        return cells({c["id"]: c["source"] for c in theirs if c["id"] in solutions})
+
     folder = ungraded.root / "floor"
-    write_whole(folder / "cells.json", json.dumps(notebooks).encode())
     for name, path in assignment.run_files.items():
         write_whole(folder / name, path.read_bytes())
-    run = Timed(folder, sys.executable, Path(__file__).with_name("floor.py"), "cells.json")
-    run.seconds()
-    warm_up, spent = json.loads(run.output.splitlines()[-1])
-    whole, scale = [others + tests for others, tests in spent], CLASS_SIZE / len(CORES)
-    error = stdev(whole) * sqrt(1 / _FLOOR_SAMPLE - 1 / CLASS_SIZE)
-    bare = fmean(others for others, _ in spent)
-    return warm_up + scale * fmean(whole), 2 * scale * error, warm_up + scale * bare
+    students = random.Random(SEED).sample(ungraded.students, CLASS_SIZE)
+    warm_ups, spent, scale = [], [], CLASS_SIZE / len(CORES)
+    while True:
+        batch = map(handed_in, students[len(spent) :][:_FLOOR_BATCH])
+        write_whole(folder / "cells.json", json.dumps([cells(solutions), *batch]).encode())
+        run = Timed(folder, sys.executable, Path(__file__).with_name("floor.py"), "cells.json")
+        run.seconds()
+        warm_up, more = json.loads(run.output.splitlines()[-1])
+        warm_ups.append(warm_up)
+        spent += more
+        whole = [others + tests for others, tests in spent]
+        floor = min(warm_ups) + scale * fmean(whole)
+        error = 2 * scale * stdev(whole) * sqrt(1 / len(spent) - 1 / CLASS_SIZE)
+        if error <= _FLOOR_ERROR * floor:
+            return floor, error, min(warm_ups) + scale * fmean(others for others, _ in spent)

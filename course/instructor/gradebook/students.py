@@ -87,5 +87,5 @@ def index(
 def refuse_unenrolled(ids: Iterable[str], enrolled: list[str], named_in: str = "") -> None:
     for id in sorted(set(ids) - set(enrolled)):
         who = f"{named_in} names '{id}', who" if named_in else f"'{id}'"
-        step = " Use an id that `course roster` lists, or add them with that command."
+        step = " Use their id from the class list, or add them with `course roster FILE`."
         raise CourseError(f"{who} is not enrolled.{suggestion(id, enrolled) or step}")

@@ -10,11 +10,11 @@ from email.utils import formatdate, make_msgid
 
 from course.errors import CourseError
 from course.instructor.config.mail import one_line, split_address
-from course.instructor.config.settings import suggestion
 from course.instructor.gradebook.database import connect
 from course.instructor.gradebook.records import Standing, StudentResult
 from course.instructor.gradebook.returns import Mailing, Returns
 from course.instructor.gradebook.roster import Roster
+from course.instructor.gradebook.students import refuse_unenrolled
 from course.instructor.report.feedback import Feedback
 from course.instructor.returning.post import Post, Refused
 
@@ -50,9 +50,7 @@ def plan(
 ) -> Outbox:
     """`only` limits it to some students, whom `again` sends a page that they have had."""
     ids = [each.student for each in feedback.everyone if not each.has_left]
-    for student in sorted(set(only) - set(ids)):
-        hint = suggestion(student, ids) or " Use an id from `course roster`."
-        raise CourseError(f"'{student}' is not in the class.{hint}")
+    refuse_unenrolled(only, ids)
     if again and not only:
         raise CourseError("--again needs --student ID, so that no whole class gets a page twice.")
     feedback.require_pages()
