@@ -3,6 +3,7 @@
 import html
 import re
 from difflib import get_close_matches
+from functools import lru_cache
 
 from course.instructor.config.folder import CourseFolder
 from course.notebook.cells import COLOUR_CODE
@@ -61,20 +62,26 @@ class Regions:
 
     def find_marker(self, text: str) -> str:
         """Anything like a marker. Prose that only has the same words in a row is not."""
-        spelt = "|".join(re.escape(marker.strip("#=<!-> ") or marker) for marker in self.markers)
-        for found in re.finditer(rf"(?i)(?<![a-z])(?:{spelt}|{_NEAR_MARKER})(?![a-z])", text):
-            before = text[max(found.start() - 80, 0) : found.start()].rpartition("\n")[2]
-            after = text[found.end() : found.end() + 80].partition("\n")[0]
-            is_alone = not any(map(str.isalnum, before + after))
-            if is_alone or found[0].isupper() or before.rstrip().endswith(("###", "==", "--")):
-                return found[0]
-        known = [_sorted_words(marker) for marker in self.markers]
-        for line in _HEADLINE.findall(text):
-            if re.search("BEGIN|END", line) and get_close_matches(
-                _sorted_words(line), known, cutoff=0.85
-            ):
-                return str(line)
-        return ""
+        return _find_marker(text, tuple(self.markers))
+
+
+# Every student's feedback has the same prompts and tests.
+@lru_cache(maxsize=512)
+def _find_marker(text: str, markers: tuple[str, ...]) -> str:
+    spelt = "|".join(re.escape(marker.strip("#=<!-> ") or marker) for marker in markers)
+    for found in re.finditer(rf"(?i)(?<![a-z])(?:{spelt}|{_NEAR_MARKER})(?![a-z])", text):
+        before = text[max(found.start() - 80, 0) : found.start()].rpartition("\n")[2]
+        after = text[found.end() : found.end() + 80].partition("\n")[0]
+        is_alone = not any(map(str.isalnum, before + after))
+        if is_alone or found[0].isupper() or before.rstrip().endswith(("###", "==", "--")):
+            return found[0]
+    known = [_sorted_words(marker) for marker in markers]
+    for line in _HEADLINE.findall(text):
+        if re.search("BEGIN|END", line) and get_close_matches(
+            _sorted_words(line), known, cutoff=0.85
+        ):
+            return str(line)
+    return ""
 
 
 def _sorted_words(text: str) -> str:

@@ -13,7 +13,7 @@ from course.instructor.gradebook.book import Book
 from course.instructor.gradebook.database import connect
 from course.instructor.gradebook.records import StudentResult
 from course.instructor.gradebook.register import register
-from course.instructor.gradebook.results import read_facts, read_results
+from course.instructor.gradebook.results import read_facts, read_results, results_of
 from course.instructor.gradebook.standing import what_changed
 from course.instructor.gradebook.store import registered_source
 from course.instructor.release.conditions import conditions_of, current_conditions
@@ -40,9 +40,9 @@ def grade_class(
     assignment.refuse_if_ungradable()
     with _plain_stops(name), folder.locked(), open_sandbox([assignment], workers, confined) as box:
         conditions = None if force else current_conditions(assignment)
-        if conditions and _is_all_graded(assignment, conditions, chosen):
+        if conditions and (results := _if_all_graded(assignment, conditions, chosen)):
             progress(0, 0)
-            return read_results(folder, name)
+            return results
         # These load pandas, which they do while the sandbox warms up.
         from course.instructor.grade.class_run import ClassRun
         from course.instructor.release.keys import current_key
@@ -65,14 +65,17 @@ def grade_class(
         return _with_changes(assignment, backlog.work, {x.student for team in due for x in team})
 
 
-def _is_all_graded(
+def _if_all_graded(
     assignment: Assignment, conditions: dict[str, str], chosen: Callable[[str], bool]
-) -> bool:
+) -> list[StudentResult] | None:
     with connect(assignment.folder, writing=False) as db:
         if registered_source(Book(db, assignment.name)) != assignment.digest:
-            return False
+            return None
     backlog = Backlog(assignment, conditions)
-    return bool(backlog.work) and not backlog.due(chosen)
+    if not backlog.work or backlog.due(chosen):
+        return None
+    with connect(assignment.folder) as db:
+        return results_of(Book(db, assignment.name), assignment, backlog.work)
 
 
 def _with_changes(
