@@ -55,7 +55,7 @@ def _table(name: str, file: Path) -> "pd.DataFrame":
 
     if name not in CATALOGUE:
         return read_table(file)
-    # The first copy gathers the columns of each type, which makes later ones twice as fast.
+    # The first copy gathers the columns of each type, so that later ones need not.
     return pd.read_csv(file, **describe(name).csv_options).copy()
 
 
