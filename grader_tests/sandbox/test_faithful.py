@@ -54,6 +54,13 @@ CELLS = {
     "print(inspect.signature(LinearRegression), clone(LinearRegression(positive=True)))",
     "hidden members": "class Own:\n    __dict__ = property(lambda self: {'a': 1})\n"
     "[inspect.getattr_static(each, 'a', 'none') for each in (Own(), Own(), pd.DataFrame())]",
+    "unhashable class": "class Odd(type):\n    __hash__ = None\n"
+    "inspect.getattr_static(Odd('Made', (), {'a': 2})(), 'a')",
+    "captured model": "%%capture drawn\ndisplay(LinearRegression())\nLinearRegression()",
+    "its diagram": "[sorted(each.data) for each in drawn.outputs]",
+    "own diagram": "class Mine(LinearRegression):\n"
+    "    _repr_mimebundle_ = lambda self, **_: {'text/html': '<i>mine</i>'}\nMine()",
+    "unhashable name": "px.bar().layout[['xaxis', 'title']]",
     "plotly's names": "px.bar().update_layout(xaxis_title_text='a').layout['xaxis.title.text']",
     "widget": "import ipywidgets\nipywidgets.IntSlider(3).value",
     "pickle": "import pickle\npickle.loads(pickle.dumps(double))(4), __name__",

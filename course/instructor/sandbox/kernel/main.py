@@ -83,11 +83,11 @@ class Kernel:
         job = _from_json(requests.readline().decode())
         _seed(job["seed"])
         self._runner.start(scratch.root, job["keeps_copies"])
-        standby = Standby()
+        standby = Standby() if job["sequel_at"] >= 0 else None
         for place, line in enumerate(requests):
             request = _from_json(line.decode())
             starts_sequel = "sequel_files" in request
-            if place == job["sequel_at"] and not starts_sequel and standby.make():
+            if standby and place == job["sequel_at"] and not starts_sequel and standby.make():
                 self._outputs.pid = pid = getpid()
                 continue
             reply = self._answer(request)
@@ -95,7 +95,7 @@ class Kernel:
                 _exit(0)  # The cell forked, and this is the copy.
             if starts_sequel:
                 _write(request["sequel_files"], scratch.work)
-            if starts_sequel and place != job["sequel_at"]:
+            if standby and starts_sequel and place != job["sequel_at"]:
                 send(reply if standby.wake() else b"\n\n\n")
                 # The channel is the standby's now, and the warden ends both.
                 os.close(channel.detach())

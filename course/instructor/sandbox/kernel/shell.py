@@ -18,10 +18,19 @@ from traitlets import Type
 from traitlets.config import Config
 
 from course.instructor.sandbox.kernel.outputs import Outputs, Stream, error_output
+from course.instructor.sandbox.kernel.shortcuts import is_scikit_learns
 
 
 class _ResultHook(DisplayHook):
     shell: Any
+
+    def compute_format_data(self, result: object) -> Any:
+        # Pages show a model as text, so its diagram, which is slow to draw, would be thrown away.
+        base = sys.modules.get("sklearn.base")
+        if base and isinstance(result, base.BaseEstimator) and is_scikit_learns(type(result)):
+            text = self.shell.display_formatter.formatters["text/plain"](result)
+            return {} if text is None else {"text/plain": text}, {}
+        return super().compute_format_data(result)
 
     def write_output_prompt(self) -> None:
         pass
@@ -118,10 +127,6 @@ def make_shell(outputs: Outputs) -> ZMQInteractiveShell:
         shell.register_magic_function(
             lambda line, program=installer: shell.system(program), magic_name=installer
         )
-    # Pages show a model as text, so its diagram, which is slow to draw, would only be thrown away.
-    formatter: Any = shell.display_formatter
-    for each in (formatter.mimebundle_formatter, formatter.formatters["text/html"]):
-        each.for_type_by_name("sklearn.base", "BaseEstimator", lambda model: None)
     sys.stdout, sys.stderr = Stream(outputs, "stdout", 1), Stream(outputs, "stderr", 2)
     builtins.input = getpass.getpass = _refuse_input
     return shell
