@@ -142,8 +142,9 @@ def jumbled(parts: dict[str, Measure]) -> Measure:
 def decimals(numbers: Floats) -> int | None:
     """The number of decimal places that these have been rounded to, if they have."""
     known = numbers[np.isfinite(numbers)]
+    room = 1e-13 * np.abs(known)
     for places in range(7):
-        if np.allclose(known.round(places), known, rtol=1e-13, atol=0):
+        if (np.abs(known.round(places) - known) <= room).all():
             return places
     return None
 

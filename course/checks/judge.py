@@ -184,10 +184,11 @@ def _is_smaller(
     findings: list[Finding], key: QuestionKey, right: list[Case], mistake: Case
 ) -> bool:
     """Whether an answer is nowhere worse than a known mistake, and somewhere clearly better."""
+    near = [each.credit >= NEAR for each in findings]
+    if all(near) or not any(near):
+        return all(near)
     theirs = {x.thing.checks[0]: x.credit for x in _assess(key, right, as_observed(mistake))}
     pairs = [(each.credit, theirs.get(each.thing.checks[0], 1)) for each in findings]
-    if all(ours >= NEAR for ours, _ in pairs):
-        return True
     return all(a >= b for a, b in pairs) and any(a >= NEAR > b for a, b in pairs)
 
 

@@ -9,7 +9,7 @@ from course.checks.key import Key
 from course.checks.shares import Diagnosis
 from course.instructor.assignment.questions import CheckedQuestion
 from course.instructor.grade.contrast.facts import Contrast, Reading
-from course.instructor.grade.contrast.ingredients import Ingredients
+from course.instructor.grade.contrast.ingredients import ingredients_of
 from course.instructor.grade.contrast.operations import KNOWN
 from course.instructor.grade.contrast.slicing import Statement, slice_of, statements
 from course.notebook.outline import Question, Role
@@ -67,7 +67,7 @@ class Answers:
         def is_called_on(statement: Statement, name: str) -> bool:
             return statement.is_own or statement.is_definition or name not in self._public
 
-        near, whole = (Ingredients(slice_of(names, code, x)) for x in (is_near, is_called_on))
+        near, whole = (ingredients_of(*slice_of(names, code, x)) for x in (is_near, is_called_on))
         return Reading(near, whole)
 
     @cached_property

@@ -92,10 +92,10 @@ class Contrast:
     def _roles(self) -> Iterator[Fact]:
         theirs, solution = self.theirs.near, self.rights[0].near
         names = self.public | self.columns | (theirs.parameters & solution.parameters)
-        ours = [each.whole.roles() for each in self.rights]
-        all_theirs, needed = self.theirs.whole.roles(), solution.roles()
+        ours = [each.whole.roles for each in self.rights]
+        all_theirs, needed = self.theirs.whole.roles, solution.roles
         swaps = []
-        for role, sources in theirs.roles().items():
+        for role, sources in theirs.roles.items():
             alike = [each[role] for each in ours if role in each]
             extra = (sources & names).difference(*alike)
             lacking = needed.get(role, set()).intersection(*alike) - all_theirs.get(role, set())

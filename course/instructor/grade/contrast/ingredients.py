@@ -4,6 +4,7 @@ import ast
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
 
 from course.instructor.grade.contrast.operations import KNOWN
 from course.instructor.grade.contrast.slicing import Statement, base_of, names_in
@@ -146,6 +147,7 @@ class Ingredients:
                 found.add((_NESTED[pair[0]], _NESTED[pair[1]]))
         return found
 
+    @cached_property
     def roles(self) -> dict[str, set[str]]:
         """The variables and columns that go into each role, such as what a model is fitted on."""
         sources = self._sources()
@@ -190,6 +192,12 @@ class Ingredients:
                 for name in names_in(target, ast.Store) or {base_of(target)}:
                     sources[name] |= _leaves(value)
         return sources
+
+
+@lru_cache(maxsize=256)
+def ingredients_of(*code: Statement) -> Ingredients:
+    """The author's answers are the same for the whole class, so they are read once."""
+    return Ingredients(code)
 
 
 def called(call: ast.Call) -> str:

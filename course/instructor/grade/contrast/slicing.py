@@ -33,7 +33,7 @@ class Statement:
 
 def statements(earlier: Iterable[str], own: Iterable[str] = ()) -> list[Statement]:
     before = [each for cell in earlier for each in _read(cell)]
-    return before + [replace(each, is_own=True) for cell in own for each in _read(cell)]
+    return before + [each for place, cell in enumerate(own) for each in _read_own(cell, place)]
 
 
 def slice_of(
@@ -60,7 +60,11 @@ def base_of(node: ast.AST) -> str:
 
 
 def names_in(node: ast.AST, context: type[ast.expr_context] = ast.Load) -> set[str]:
-    return {x.id for x in ast.walk(node) if isinstance(x, ast.Name) and isinstance(x.ctx, context)}
+    return _names_among(ast.walk(node), context)
+
+
+def _names_among(nodes: Iterable[ast.AST], context: type[ast.expr_context]) -> set[str]:
+    return {x.id for x in nodes if isinstance(x, ast.Name) and isinstance(x.ctx, context)}
 
 
 @lru_cache(maxsize=512)
@@ -74,6 +78,12 @@ def _read(cell: str) -> list[Statement]:
     return [Statement(None, frozenset(read_names(cell).binds))]
 
 
+@lru_cache(maxsize=512)
+def _read_own(cell: str, place: int) -> list[Statement]:
+    """`place` keeps apart the statements of two cells with the same text."""
+    return [replace(each, is_own=True) for each in _read(cell)]
+
+
 def _apart(node: ast.stmt) -> list[ast.stmt]:
     """`a, b = x, y` as two statements, where that means the same."""
     match node:
@@ -84,7 +94,8 @@ def _apart(node: ast.stmt) -> list[ast.stmt]:
 
 
 def _statement(node: ast.stmt) -> Statement:
-    nodes, stored, reads = list(ast.walk(node)), names_in(node, ast.Store), names_in(node)
+    nodes = list(ast.walk(node))
+    stored, reads = _names_among(nodes, ast.Store), _names_among(nodes, ast.Load)
     if isinstance(node, _SCOPES):
         own = frozenset([node.name])
         local = stored | {each.arg for each in nodes if isinstance(each, ast.arg)}
