@@ -129,7 +129,10 @@ def test_every_imported_package_is_declared():
 @pytest.mark.parametrize(
     ("module", "heavy"),
     [
-        ("course.instructor.cli", {"pandas", "numpy", "sklearn", "nbformat", "nbgrader"}),
+        (
+            "course.instructor.cli",
+            {"pandas", "numpy", "sklearn", "nbformat", "nbgrader", "pydantic"},
+        ),
         ("course.instructor.grade.classroom", {"pandas", "numpy", "nbformat", "nbgrader"}),
         ("course.checks", {"sklearn", "plotly", "pooch", "nbformat", "nbgrader"}),
         ("course.instructor.grade.submission", {"sqlite3", "sqlalchemy"}),

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 from course.errors import CourseError
+from course.instructor.config import SETTINGS_FILE
 from course.instructor.config.folder import CONFIG_FILE
-from course.instructor.config.settings import SETTINGS_FILE
 
 SETTINGS = (CONFIG_FILE, SETTINGS_FILE, ".gitignore", "autograded/README.md")
 MATERIAL = ("source", "release", *SETTINGS)

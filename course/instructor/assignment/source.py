@@ -19,8 +19,9 @@ from course.instructor.assignment.held_out import PrivateFiles, is_private
 from course.instructor.assignment.points import fill_points, refuse_other_points
 from course.instructor.assignment.private import Regions
 from course.instructor.assignment.questions import CheckedQuestion, is_notes, read_questions
+from course.instructor.config import SETTINGS_FILE
 from course.instructor.config.folder import CourseFolder
-from course.instructor.config.settings import SETTINGS_FILE, suggestion
+from course.instructor.config.spelling import suggestion
 from course.notebook.cells import Cell, Notebook, Unreadable, read_notebook
 from course.notebook.names import Names, read_names
 from course.notebook.outline import POSITIONAL_ID, Outline

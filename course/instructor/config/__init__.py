@@ -1,1 +1,3 @@
 """A course folder, its settings and its limits."""
+
+SETTINGS_FILE = "course.toml"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import chdir, contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import unquote
 
 from filelock import FileLock, Timeout
@@ -18,9 +18,12 @@ from traitlets.config.loader import (
 )
 
 from course.errors import CourseError
+from course.instructor.config import SETTINGS_FILE
 from course.instructor.config.limits import Limits
-from course.instructor.config.settings import SETTINGS_FILE, Settings, read_settings
 from course.notebook import KEYS_FOLDER
+
+if TYPE_CHECKING:
+    from course.instructor.config.settings import Settings
 
 CONFIG_FILE = "nbgrader_config.py"
 STEPS = ("source", "release", "submitted", "autograded", "feedback")
@@ -60,7 +63,10 @@ class CourseFolder:
         )
 
     @cached_property
-    def settings(self) -> Settings:
+    def settings(self) -> "Settings":
+        # This loads pydantic, which would be a quarter of the time of `course --help`.
+        from course.instructor.config.settings import read_settings
+
         timeout = self.option("ExecutePreprocessor", "timeout", Limits.cell_seconds)
         timeout = self.option("Execute", "timeout", timeout)
         # nbgrader may be told to wait for ever, but one endless loop must not hold up a class.

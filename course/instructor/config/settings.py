@@ -4,7 +4,6 @@ import tomllib
 from contextlib import suppress
 from dataclasses import fields
 from datetime import UTC, date, datetime, time
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
@@ -22,22 +21,16 @@ from pydantic import (
 )
 
 from course.errors import CourseError
+from course.instructor.config import SETTINGS_FILE
 from course.instructor.config.limits import Limits
 from course.instructor.config.mail import check_sender, check_server
+from course.instructor.config.spelling import suggestion
 
-SETTINGS_FILE = "course.toml"
 DEFAULT_TITLE = "Regression course"
 _AT_THE_TOP = ("title", "time_zone", "public", "readable", "teams")
 _MISPLACED = "move {} to the top of the file, above every [heading]"
 _DOTTED = 'a name that holds a dot must be in quotes, as in "ann.lee"'
 _ADJUSTMENT = 'write a line such as "ann.lee" = { points = -2, reason = "What the student reads." }'
-
-
-def suggestion(word: str, choices: list[str]) -> str:
-    """A sentence that offers the choice nearest to a mistyped word, if one is near."""
-    spelt = {choice.casefold(): choice for choice in choices}
-    near = get_close_matches(word.casefold(), spelt, n=1)
-    return f" Did you mean '{spelt[near[0]]}'?" if near else ""
 
 
 def parse_moment(value: object) -> datetime:

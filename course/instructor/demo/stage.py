@@ -8,8 +8,8 @@ from pathlib import Path
 from course import datasets
 from course.errors import CourseError
 from course.instructor.assignment.source import Assignment, read_assignment
+from course.instructor.config import SETTINGS_FILE
 from course.instructor.config.folder import CONFIG_FILE, STEPS, CourseFolder
-from course.instructor.config.settings import SETTINGS_FILE
 from course.instructor.demo.students import SimulatedStudent, hand_in, simulate_class
 from course.instructor.gradebook.records import StudentResult
 from course.instructor.roster.enrol import import_roster

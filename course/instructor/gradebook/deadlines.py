@@ -10,8 +10,8 @@ from math import ceil
 from typing import Any, NamedTuple
 
 from course.errors import CourseError
+from course.instructor.config import SETTINGS_FILE
 from course.instructor.config.folder import CourseFolder
-from course.instructor.config.settings import SETTINGS_FILE
 from course.instructor.gradebook.attempts import Attempt, Evidence, History, Receipt
 from course.instructor.gradebook.students import Student, name_key, refuse_unenrolled
 from course.instructor.gradebook.teams import Teams

@@ -5,8 +5,8 @@ from sqlite3 import Connection, Row
 
 from course.errors import CourseError
 from course.instructor.assignment.source import Assignment, read_assignment
+from course.instructor.config import SETTINGS_FILE
 from course.instructor.config.folder import CourseFolder
-from course.instructor.config.settings import SETTINGS_FILE
 from course.instructor.gradebook.attempts import attempts_folder, read_history
 from course.instructor.gradebook.book import EPOCH, Book, parse_time
 from course.instructor.gradebook.database import connect

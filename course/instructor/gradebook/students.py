@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from course.errors import CourseError
-from course.instructor.config.settings import suggestion
+from course.instructor.config.spelling import suggestion
 
 
 @dataclass

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from course.errors import CourseError
 from course.instructor.assignment.source import LECTURES, Assignment, read_assignment
+from course.instructor.config import SETTINGS_FILE
 from course.instructor.config.folder import CourseFolder
-from course.instructor.config.settings import SETTINGS_FILE, suggestion
+from course.instructor.config.spelling import suggestion
 
 
 def choose(folder: CourseFolder, names: list[str], published: set[str]) -> list[Assignment]:

@@ -6,8 +6,8 @@ from pathlib import Path
 from course import datasets
 from course.errors import CourseError
 from course.instructor.assignment.source import Assignment
+from course.instructor.config import SETTINGS_FILE
 from course.instructor.config.folder import CONFIG_FILE, STEPS, CourseFolder
-from course.instructor.config.settings import SETTINGS_FILE
 from course.instructor.sandbox.job import Code, Job, Run
 from course.instructor.sandbox.pool import Sandbox
 from course.notebook.outline import Role
