@@ -14,7 +14,7 @@ demo: install
 	$(BIN)/course demo
 
 test: lint colab
-	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadgroup
+	$(BIN)/pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadgroup --no-loadscope-reorder
 
 # Every lecture and every listed answer, where `make test` takes one unit.
 test-colab: install colab

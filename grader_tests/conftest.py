@@ -10,11 +10,14 @@ for library in ("OMP", "OPENBLAS"):
     os.environ.setdefault(f"{library}_NUM_THREADS", "1")
 _SHORTCUTS = str(Path(__file__).with_name("shortcuts"))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.getenv("PYTHONPATH"), _SHORTCUTS]))
+# These folders' tests come last, so that no worker waits while another finishes a slow one.
+_QUICK = ("checks", "data", "marking", "marks", "reports", "similar")
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """Keep the tests that share a costly fixture on one worker, so that it is built once."""
+    items.sort(key=lambda item: item.path.parent.name in _QUICK)
     for item in items:
         if not item.get_closest_marker("xdist_group"):
             shared = item.path.parent.name in ("sandbox", "publish")
